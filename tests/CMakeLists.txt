@@ -13,7 +13,7 @@ target_compile_options(test_support PUBLIC -O0)
 # One program, and one CTest test for each folder: its cases are tagged with the folder's name.
 set(folders text input parse rulebook collect diagnose machine report corpus end_to_end)
 add_executable(checkfail-tests main.cpp)
-target_link_libraries(checkfail-tests PRIVATE test_support)
+target_link_libraries(checkfail-tests PRIVATE test_support deps::re2)
 set_target_properties(checkfail-tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 foreach(folder IN LISTS folders)
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*_test.cpp)

@@ -43,7 +43,11 @@ class Collector : public Listener {
     return std::move(findings_);
   }
 
-  std::optional<std::size_t> recognise(std::string_view body) override { return matcher_.match_line(body); }
+  std::optional<std::size_t> recognise(std::string_view body) override {
+    // Signatures see a line with its white space collapsed, and only that can reveal a literal in a quiet one.
+    if (quiet_ && collapse_space(body) == trim(body)) return std::nullopt;
+    return matcher_.match_line(body);
+  }
   void aftermath(std::int64_t order, Aftermath aftermath) override { events_.set_aftermath(order, aftermath); }
   void event(Event&& event) override {
     event.file = file_;
@@ -64,11 +68,10 @@ class Collector : public Listener {
     Parser parser(*this, order_);
     Unwrapper unwrapper(name, [&](const Line& line) {
       const std::vector<std::size_t> candidates = matcher_.candidates(line.text);
-      const bool quiet =
-          options_.reading != Reading::every_line && std::ranges::none_of(candidates, [&](std::size_t index) {
-            return matcher_.can_begin_event(matcher_.targets()[index]);
-          });
-      quiet ? parser.read_quiet(line) : parser.read(line);
+      quiet_ = options_.reading != Reading::every_line && std::ranges::none_of(candidates, [&](std::size_t index) {
+                 return matcher_.can_begin_event(matcher_.targets()[index]);
+               });
+      quiet_ ? parser.read_quiet(line) : parser.read(line);
       facts_.read(line, name, candidates);
     });
     PastedReports pasted;
@@ -101,6 +104,7 @@ class Collector : public Listener {
   FactReader facts_;
   TriggerFinder triggers_;
   std::string file_;
+  bool quiet_ = false;  // No literal on the latest line can begin an event. The parser holds back only such lines.
   std::int64_t order_ = 0;
   std::int64_t unshown_warnings_ = 0;
 };

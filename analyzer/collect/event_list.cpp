@@ -12,14 +12,17 @@ constexpr std::size_t most_ranks = 100000;
 constexpr std::size_t most_tellings = 65536;
 
 // Repeats differ in who reported them, and in addresses, times and counters.
-std::string repeat_key(const Event& event) {
+std::string repeat_key(const Event& event, int attempt) {
   static const Pattern who(
       R"((?i)\b(rank|pid|gpu|device|worker|process|thread|block|task|node)(s?[ _:=#(\[]*)\d[\d,]*)");
   static const Pattern long_number(R"(0x[0-9a-fA-F]+|\d{4,}|\d+[.:]\d[\d.:]*)");
   constexpr std::size_t compared = 400;
-  std::string text = headline(event).substr(0, compared);
+  std::string text = headline(event);
+  text.resize(std::min(text.size(), compared));
   if (event.kind == EventKind::stack && !event.frames.empty()) text = event.frames.front().function;
-  return long_number.replace_all(who.replace_all(text, R"(\1\2)"), "0")
+  if (std::ranges::any_of(text, is_digit)) text = long_number.replace_all(who.replace_all(text, R"(\1\2)"), "0");
+  text.reserve(text.size() + 32);
+  text.insert(0, std::to_string(attempt))
       .append(name_of(event.kind))
       .append(event.signal)
       .append(std::to_string(event.exit_code.value_or(0)))
@@ -27,6 +30,7 @@ std::string repeat_key(const Event& event) {
       .append(event.ignored ? "i" : "")
       .append(event.handled ? "h" : "")
       .append(event.in_prose ? "p" : "");
+  return text;
 }
 
 }  // namespace
@@ -34,7 +38,7 @@ std::string repeat_key(const Event& event) {
 void EventList::add(Event&& event) {
   if (event.rank) event.ranks.insert(*event.rank);
   event.last_seen = event.line;
-  std::string key = std::to_string(attempt_) + repeat_key(event);
+  std::string key = repeat_key(event, attempt_);
   // Messages of several lines can share a first line that says nothing.
   const bool needs_matching = contains(event.message, "\n") || !entries_.contains(key);
   if (needs_matching) event.matches = matcher_.match_event(event, worded);
@@ -107,18 +111,22 @@ int EventList::worth_of(const Event& event) const {
 
 void EventList::make_room() {
   constexpr std::size_t kept_at_each_end = 8;  // Of each worth, so that a flood of one kind leaves the others.
-  std::map<int, std::vector<decltype(entries_)::iterator>> by_worth;
-  for (auto entry = entries_.begin(); entry != entries_.end(); ++entry) by_worth[entry->second.worth].push_back(entry);
+  // An entry with its order, which is then quick to sort by.
+  using Ordered = std::pair<std::int64_t, decltype(entries_)::iterator>;
+  std::map<int, std::vector<Ordered>> by_worth;
+  for (auto entry = entries_.begin(); entry != entries_.end(); ++entry)
+    by_worth[entry->second.worth].emplace_back(entry->second.event.order, entry);
 
   std::size_t excess = most_events / 2;
   for (auto& [worth, group] : by_worth) {
-    std::sort(group.begin(), group.end(), [](auto a, auto b) { return a->second.event.order < b->second.event.order; });
+    std::ranges::sort(group, {}, &Ordered::first);
     const std::size_t count = std::min(excess, group.size() - std::min(group.size(), 2 * kept_at_each_end));
     const std::size_t first = (group.size() - count) / 2;
     for (std::size_t i = first; i < first + count; ++i) {
-      dropped_ += group[i]->second.event.count;
-      by_last_order_.erase(group[i]->second.last_order);
-      entries_.erase(group[i]);
+      const auto entry = group[i].second;
+      dropped_ += entry->second.event.count;
+      by_last_order_.erase(entry->second.last_order);
+      entries_.erase(entry);
     }
     excess -= count;
   }

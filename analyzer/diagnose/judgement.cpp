@@ -60,7 +60,9 @@ Context focus(Context context, const Judgement& judgement) {
 Judgement judge(const Event& event, Context context) {
   std::vector<Candidate> fitting;
   const std::size_t headline_size = collapse_space(headline(event)).size();
+  EventTexts texts{&event};
   context.event = &event;
+  context.texts = &texts;
   for (const SignatureMatch& match : event.matches) {
     const Signature& signature = context.book->signatures[match.signature];
     context.captures = &match.captures;

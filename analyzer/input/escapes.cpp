@@ -103,14 +103,14 @@ std::optional<std::string> unescape_newlines(std::string_view line) {
   return result;
 }
 
-std::string undo_web_damage(std::string_view line) {
+std::optional<std::string> undo_web_damage(std::string_view line) {
   static const Pattern orphan_colour(
       R"((?:←|�|␛|\^\[|\\033|\\e|\\x1[bB]|\\u001[bB]|#033|\?)\[[0-9;]*[mKA]|\[(?:0?0|0?1|[39]\d)(?:;\d+)*m)");
   static const Pattern wide_space("\xC2\xA0");
   static const Pattern invisible("\xEF\xBB\xBF|\xE2\x80\x8B|[\x07\x08]");
   static const Pattern any("[&\xC2\xEF\xE2\x07\x08]|\\[[0-9;]*[mKA]");
   const auto suspect = [](char c) { return c == '&' || c == '[' || static_cast<signed char>(c) <= '\b'; };
-  if (count_bytes(line, suspect) == 0 || !any.in(line)) return std::string(line);
+  if (count_bytes(line, suspect) == 0 || !any.in(line)) return std::nullopt;
   return invisible.replace_all(wide_space.replace_all(orphan_colour.replace_all(decode_entities(line), ""), " "), "");
 }
 

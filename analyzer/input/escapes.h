@@ -15,6 +15,7 @@ std::optional<std::string> unwrap_json_record(std::string_view line);
 std::optional<std::string> unescape_newlines(std::string_view line);
 
 // Undoes HTML entities, no-break spaces, byte-order marks, and colour codes that lost their escape character.
-std::string undo_web_damage(std::string_view line);
+// Nothing for a line that shows no sign of them.
+std::optional<std::string> undo_web_damage(std::string_view line);
 
 }  // namespace checkfail

@@ -31,7 +31,7 @@ Unfenced split_fences(std::string_view line) {
   return result;
 }
 
-std::string strip_markup(std::string_view line) {
+std::optional<std::string> strip_markup(std::string_view line) {
   static const Pattern any(R"(^\s*[#*`-]|\*\*|\\[*_]|\]\(http|`\s*$|<br)");
   static const Pattern link(R"(\[([^\[\]]+)\]\(https?://[^)\s]*\))");
   static const Pattern escaped(R"(\*\*\\\*|\\\*\\\*\\\*)");
@@ -42,7 +42,7 @@ std::string strip_markup(std::string_view line) {
   const auto has = [&](char c) { return line.find(c) != std::string_view::npos; };
   const bool leads = trim(line).starts_with('#') || trim(line).starts_with('-');
   if (!(leads || has('*') || has('`') || has('\\') || contains(line, "](") || contains(line, "<br")) || !any.in(line))
-    return std::string(line);
+    return std::nullopt;
   std::string text = escaped.replace_all(link.replace_all(line, R"(\1)"), "***");
   text = bold.replace_all(lead.replace_all(text, R"(\1)"), R"(\1\2\3)");
   return span.replace_all(open_bold.replace_all(text, R"(\1)"), R"(\1\2)");

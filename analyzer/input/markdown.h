@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -18,6 +19,7 @@ struct Unfenced {
 Unfenced split_fences(std::string_view line);
 
 // Undoes what Markdown does to pasted output: headings, bullets, emphasis, code spans, escaped markers, links.
-std::string strip_markup(std::string_view line);
+// Nothing for a line that shows no sign of them.
+std::optional<std::string> strip_markup(std::string_view line);
 
 }  // namespace checkfail

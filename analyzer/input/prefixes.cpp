@@ -1,14 +1,15 @@
 #include "input/prefixes.h"
 
-#include "text/pattern.h"
+#include "text/pattern_set.h"
 #include "text/strings.h"
 
 namespace checkfail {
 namespace {
 
 // Groups: `writer` tells writers apart, `rank` is global, `local` is a rank on one node, `host` names the node.
-const PatternSet& prefixes() {
-  static const std::vector<std::string> sources{
+// `columns` is what may stand before a time stamp.
+PatternSet make_prefixes(const std::string& columns) {
+  const std::vector<std::string> sources{
       R"(^\[rank(?P<rank>\d+)\]: ?)",                                                                // PyTorch
       R"(^\[(?:default|trainer|worker)(?P<local>\d+)\]:)",                                           // torchrun --tee
       R"(^(?:\w{3} \w{3} [ \d]\d [\d:]{8} \d{4})?\[(?:\d+,)?(?P<rank>\d+)\] ?<std(?:out|err)>: ?)",  // Open MPI,
@@ -21,14 +22,23 @@ const PatternSet& prefixes() {
       R"(^(?P<writer>[a-z][\w.-]*(?:[_-]\d+ +| {2,})|[a-z][a-z_-]+ )\|(?: |$))",    // Docker Compose
       R"(^\d{4}-\d\d-\d\dT[\d:.]+(?:Z|[+-]\d\d:\d\d) std(?:out|err) [FP](?: |$))",  // CRI
       R"(^(?:\w{3} [ \d]\d [\d:.]{8,15}|\d{4}-\d\d-\d\dT[\d:.+Z-]+) (?P<host>[\w.-]+) (?P<writer>[\w.@/-]+\[\d+\]|kernel):(?: |$))",  // journal
-      R"(^(?:[^\t]+\t[^\t]+\t)?\[?\d{4}-\d\d-\d\dT[\d:.]+Z\]?(?: |$))",  // GitHub Actions, Jenkins, docker --timestamps
+      "^" + columns + R"(\[?\d{4}-\d\d-\d\dT[\d:.]+Z\]?(?: |$))",  // GitHub Actions, Jenkins, docker --timestamps
       R"(^##\[(?:error|warning|group|debug)\])",
       R"(^#\d+ \d+\.\d+ )",                                              // BuildKit
       R"(^\[ *\d+\.\d{6}\] |^\[\w{3} \w{3} [ \d]\d [\d:]{8} \d{4}\] )",  // dmesg
       R"(^(?P<host>\d{1,3}(?:\.\d{1,3}){3}|localhost|(?:node|worker|host|gpu|compute|ip|algo|nid|cn|dgx)[a-z-]*\d[\w.-]*):(?: |$))",  // pdsh
   };
-  static const PatternSet set(sources, true);
-  return set;
+  return PatternSet(sources, true);
+}
+
+// `gh run view --log` puts two columns first. Looking for them reads to the end of the line, and few lines have a tab.
+const PatternSet& prefixes_for(std::string_view text) {
+  if (contains(text, "\t")) {
+    static const PatternSet with_columns = make_prefixes(R"((?:[^\t]+\t[^\t]+\t)?)");
+    return with_columns;
+  }
+  static const PatternSet plain = make_prefixes("");
+  return plain;
 }
 
 std::optional<int> small_number(std::string_view digits) {
@@ -50,9 +60,10 @@ void strip_prefixes(Line& line) {
   std::string_view rest = line.text;
   bool global_rank = false;
   for (int stacked = 0; stacked < most_prefixes; ++stacked) {
-    const std::vector<int> found = prefixes().matching(rest);
+    const PatternSet& prefixes = prefixes_for(rest);
+    const std::vector<int> found = prefixes.matching(rest);
     if (found.empty() || is_numbered_frame(rest)) break;
-    const Match match = prefixes()[found.front()].take(rest);
+    const Match match = prefixes[found.front()].take(rest);
     for (const std::string_view group : {"writer", "host", "local", "rank"}) {
       if (!match.named(group).empty()) line.stream.append(match.named(group)).append("/");
     }

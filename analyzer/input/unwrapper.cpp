@@ -36,8 +36,8 @@ void Unwrapper::unwrap(std::string_view text, const Line& writer, int depth) {
 }
 
 void Unwrapper::unwrap_segment(std::string_view text, Line line, int depth) {
-  const std::string repaired = undo_web_damage(text);
-  const Unfenced unfenced = split_fences(strip_quoting(repaired));
+  const std::optional<std::string> repaired = undo_web_damage(text);
+  const Unfenced unfenced = split_fences(strip_quoting(repaired ? *repaired : text));
   if (unfenced.fence_before) pass_fence(line.number);
 
   line.passage = fences_;
@@ -51,9 +51,8 @@ void Unwrapper::unwrap_segment(std::string_view text, Line line, int depth) {
     line.text.clear();
     unwrap(*inner, line, depth + 1);
   } else if (!line.text.empty() || !(unfenced.fence_before || unfenced.fence_after)) {
-    std::string plain = strip_markup(line.text);
-    if (plain != line.text) {
-      line.text = std::move(plain);
+    if (auto plain = strip_markup(line.text); plain && *plain != line.text) {
+      line.text = std::move(*plain);
       strip_prefixes(line);
     }
     receiver_(line);

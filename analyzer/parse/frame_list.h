@@ -33,6 +33,7 @@ class FrameList {
   void move_to(Event& event, bool reversed) {
     head_.insert(head_.end(), std::make_move_iterator(tail_.begin()), std::make_move_iterator(tail_.end()));
     if (reversed) std::reverse(head_.begin(), head_.end());
+    if (event.frames.empty()) event.frames.swap(head_);
     event.frames.insert(event.frames.end(), std::make_move_iterator(head_.begin()),
                         std::make_move_iterator(head_.end()));
     event.frames_omitted += omitted_;

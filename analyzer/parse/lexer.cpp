@@ -3,7 +3,8 @@
 #include <algorithm>
 
 #include "text/demangle.h"
-#include "text/pattern.h"
+#include "text/digit_blind.h"
+#include "text/pattern_set.h"
 #include "text/strings.h"
 #include "text/utf8.h"
 
@@ -99,8 +100,11 @@ std::vector<std::string_view> split_glued(std::string_view line) {
     return before.find_first_not_of(" \t|+>*\\") == std::string_view::npos || before.ends_with("Info: ") ||
            (before.size() < longest_header && trim(read_record(before).body).empty());
   };
-  if (!start.find(line, indent_of(line) + 1)) return {line};
+  // Routine lines differ in their digits, and this one is remembered whatever they are.
+  static const Pattern near_start(digit_blind(start.source()).value_or(start.source()));
+  const std::size_t inside = indent_of(line) + 1;
   std::vector<std::string_view> pieces;
+  if (!near_start.find(line, inside) || !start.find(line, inside)) return pieces;
   std::size_t begin = 0;
   for (Match match = start.find(line); match; match = start.find(line, match.end())) {
     const std::string_view before = line.substr(begin, match.begin() - begin);
@@ -126,7 +130,7 @@ Record read_record(std::string_view line) {
     if (found.empty()) break;
     const Match match = headers.set[found.front()].take(start);
     const auto take = [&](std::string_view group, std::string_view& field) {
-      if (!match.named(group).empty()) field = match.named(group);
+      if (const std::string_view text = match.named(group); !text.empty()) field = text;
     };
     if (!record.has_header) record.format = headers[found.front()]->name;
     record.has_header = true;
@@ -138,8 +142,9 @@ Record read_record(std::string_view line) {
     if (const auto rank = small_integer(match.named("rank"))) record.rank = rank;
     const std::string_view level = match.named("error").empty() ? match.named("level") : "error";
     if (!level.empty() && record.severity != Severity::fatal) record.severity = severity_of(level);
-    record.body.remove_prefix(match.end() - match.named("keep").size());
-    if (!match.named("keep").empty()) break;
+    const std::size_t kept = match.named("keep").size();
+    record.body.remove_prefix(match.end() - kept);
+    if (kept > 0) break;
   }
   return record;
 }

@@ -44,7 +44,7 @@ struct FoundMark {
 
 // Each call looks at one line, with all formats at once, and keeps no state.
 
-// Cuts a line wherever another begins inside it.
+// Cuts a line wherever another begins inside it. It may give nothing for a line that needs no cut.
 std::vector<std::string_view> split_glued(std::string_view line);
 
 Record read_record(std::string_view line);

@@ -28,20 +28,28 @@ void Parser::read(const Line& line) {
   if (line.fence) return;
   if (!trim(line.text).empty()) last_text_.assign(line.text, 0, 500);
 
-  for (const std::string_view piece : split_glued(line.text)) {
-    const Record record = read_record(piece);
-    if (record.silent) break;
-    std::string name = line.stream;
-    if (name.empty() && !record.has_header && !contains(piece, "Traceback (most")) {
-      const auto previous = streams_.find(previous_stream_);
-      if (previous != streams_.end() && previous->second.in_native_record()) name = previous_stream_;
-    }
-    StreamParser& stream = stream_named(name);
-    if (stream.last_event_line() > 0 && line.number - stream.last_event_line() > open_span) stream.close();
-    stream.read(line, record);
-    last_event_line_ = std::max(last_event_line_, stream.last_event_line());
-    previous_stream_ = std::move(name);
+  const std::vector<std::string_view> pieces = split_glued(line.text);
+  if (pieces.empty()) read_piece(line, line.text);
+  for (const std::string_view piece : pieces) {
+    if (!read_piece(line, piece)) break;
   }
+}
+
+// Gives whether the rest of the line matters.
+bool Parser::read_piece(const Line& line, std::string_view piece) {
+  const Record record = read_record(piece);
+  if (record.silent) return false;
+  std::string name = line.stream;
+  if (name.empty() && !record.has_header && !contains(piece, "Traceback (most")) {
+    const auto previous = streams_.find(previous_stream_);
+    if (previous != streams_.end() && previous->second.in_native_record()) name = previous_stream_;
+  }
+  StreamParser& stream = stream_named(name);
+  if (stream.last_event_line() > 0 && line.number - stream.last_event_line() > open_span) stream.close();
+  stream.read(line, record);
+  last_event_line_ = std::max(last_event_line_, stream.last_event_line());
+  previous_stream_ = std::move(name);
+  return true;
 }
 
 StreamParser& Parser::stream_named(const std::string& name) {

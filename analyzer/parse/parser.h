@@ -34,6 +34,7 @@ class Parser {
 
  private:
   void read_held();
+  bool read_piece(const Line& line, std::string_view piece);
   StreamParser& stream_named(const std::string& name);
 
   Listener& listener_;

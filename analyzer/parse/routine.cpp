@@ -7,8 +7,10 @@ namespace checkfail {
 
 bool is_progress(std::string_view body) {
   static const Pattern progress(
-      R"re((?i)(?:^|[\s\[|{'"(])(?:epoch|step|iter|iteration|global_step|pass)['"]?[\s:=#\[]+\d|\bloss['"]?[\s:=]+\d|\d+%\s?\||\d(?:it/s|s/it)|HTTP/1\.[01]" 200)re");
-  return progress.in(body);
+      R"re((?i)(?:^|[\s\[|{'"(])(?:epoch|step|iter|iteration|global_step|pass)['"]?[\s:=#\[]+\d|\bloss['"]?[\s:=]+\d|\d+%\s?\||\d(?:it/s|s/it))re");
+  // Apart, so that the answer above holds for any digits.
+  static const Pattern served(R"((?i)HTTP/1\.[01]" 200)");
+  return progress.in(body) || (contains(body, "\" 200") && served.in(body));
 }
 
 bool is_finish(std::string_view body) {

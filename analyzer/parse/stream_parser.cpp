@@ -269,15 +269,17 @@ void StreamParser::open(Event&& event, Extent extent, const Line& line, const Re
 
 void StreamParser::close_event() {
   if (!open_) return;
-  Event event = std::move(open_->event);
+  Event& event = open_->event;
   open_->frames.move_to(event, false);
   open_->leading.move_to(event, open_->leading_reversed);
-  open_.reset();
-  event.clipped = event.clipped || event.message.size() > longest_message;
-  event.message = clip(event.message, longest_message);
+  if (event.message.size() > longest_message) {
+    event.message = clip(event.message, longest_message);
+    event.clipped = true;
+  }
   if (event.message.empty()) event.wraps = true;
   finish_event(event);
   listener_.event(std::move(event));
+  open_.reset();
 }
 
 }  // namespace checkfail

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "text/pattern.h"
+#include "text/pattern_set.h"
 #include "text/strings.h"
 
 namespace checkfail {

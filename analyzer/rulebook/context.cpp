@@ -61,6 +61,11 @@ const std::vector<std::string>& built_in_names() {
 std::optional<std::string> Context::get(std::string_view name) const {
   // Nothing that a log sets can stand in for an observation.
   if (name.starts_with("probe.")) return entry(observations, name.substr(6));
+  if (texts != nullptr && texts->event == event && (name == "event.message" || name == "event.frames")) {
+    Text& kept = name == "event.message" ? texts->message : texts->frames;
+    if (!kept) kept = event_field(*event, name.substr(6));
+    return kept;
+  }
   if (name.starts_with("event.")) return event != nullptr ? event_field(*event, name.substr(6)) : std::nullopt;
   if (name == "framework") return unless_empty(framework);
   if (name == "signature") return unless_empty(signature);

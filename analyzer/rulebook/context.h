@@ -20,6 +20,13 @@ struct TableAnswer {
 };
 using LastAnswers = std::map<const Table*, TableAnswer>;
 
+// The fields of one event that are costly to make, once they were asked for.
+struct EventTexts {
+  const Event* event = nullptr;
+  std::optional<std::string> message;
+  std::optional<std::string> frames;
+};
+
 // The scope in which rules are judged. Everything it points to is optional and not owned; copy it to vary one part.
 struct Context : Scope {
   explicit Context(const Rulebook& rulebook) : book(&rulebook) {}
@@ -36,6 +43,7 @@ struct Context : Scope {
   const std::set<std::string>* signatures_seen = nullptr;
   std::set<std::string, std::less<>>* globs_asked = nullptr;  // If set, notes what seen() is asked.
   LastAnswers* last_answers = nullptr;
+  EventTexts* texts = nullptr;
   std::string framework;
   std::string signature;    // The one that recognised the event.
   std::string interpreter;  // Of the environment that crashed, where that is known.

@@ -2,6 +2,9 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
+#include <mutex>
+#include <span>
 
 #include "rulebook/functions.h"
 #include "text/strings.h"
@@ -124,20 +127,29 @@ class TermParser {
   int terms_ = 0;
 };
 
+bool is_settled(const Term& call, const MaybeValue& first) {
+  if (call.pattern) return true;
+  return first &&
+         ((call.text == "or"sv && first->text == "true"sv) || (call.text == "and"sv && first->text == "false"sv));
+}
+
 MaybeValue evaluate(const Term& term, const Scope& scope) {
   if (term.type == Term::Type::literal) return Value{.text = term.text, .trusted = true, .literal = true};
   if (term.type == Term::Type::name) {
     auto text = scope.get(term.text);
     return text ? MaybeValue(Value{std::move(*text)}) : std::nullopt;
   }
-  std::vector<MaybeValue> arguments;
-  arguments.reserve(term.arguments.size());
-  const std::string_view decisive = term.text == "or"sv ? "true"sv : term.text == "and"sv ? "false"sv : ""sv;
-  for (const Term& argument : term.arguments) {
-    const MaybeValue& value = arguments.emplace_back(evaluate(argument, scope));
-    if (term.pattern || (value && !decisive.empty() && value->text == decisive)) break;
+  if (term.arguments.size() > 2) {
+    std::vector<MaybeValue> arguments;
+    arguments.reserve(term.arguments.size());
+    for (const Term& argument : term.arguments) arguments.push_back(evaluate(argument, scope));
+    return call_function(term, arguments, scope);
   }
-  return call_function(term, arguments, scope);
+  // Nearly all calls have one or two arguments, and the first often settles the matter.
+  std::array<MaybeValue, 2> arguments{evaluate(term.arguments[0], scope)};
+  const bool second = term.arguments.size() == 2 && !is_settled(term, arguments[0]);
+  if (second) arguments[1] = evaluate(term.arguments[1], scope);
+  return call_function(term, std::span(arguments).first(second ? 2 : 1), scope);
 }
 
 // Most conditions are asked only this, which an unknown part already settles.
@@ -151,15 +163,30 @@ bool holds(const Term& term, const Scope& scope) {
 
 }  // namespace
 
-Expression::Expression(std::string_view source)
-    : source_(source), root_(std::make_shared<Term>(TermParser(source).whole())) {}
+struct Expression::Tree {
+  std::atomic<bool> ready = false;
+  std::mutex parsing;
+  Term root;
+};
+
+Expression::Expression(std::string_view source, Parsing parsing) : source_(source), tree_(std::make_shared<Tree>()) {
+  if (parsing == Parsing::now) root();
+}
+
+const Term& Expression::root() const {
+  if (tree_->ready.load(std::memory_order_acquire)) return tree_->root;
+  const std::lock_guard lock(tree_->parsing);
+  if (!tree_->ready) tree_->root = TermParser(source_).whole();
+  tree_->ready = true;
+  return tree_->root;
+}
 
 MaybeValue Expression::value(const Scope& scope) const {
-  return root_ ? evaluate(*root_, scope) : std::nullopt;
+  return tree_ ? evaluate(root(), scope) : std::nullopt;
 }
 
 bool Expression::is_true(const Scope& scope) const {
-  return root_ && holds(*root_, scope);
+  return tree_ && holds(root(), scope);
 }
 
 }  // namespace checkfail

@@ -47,24 +47,28 @@ struct Term {
   std::optional<Pattern> pattern;      // and its last argument, if that is a pattern.
 };
 
+// Only a text that is known to be sound may wait until it is used. Most of the built-in rules' never are.
+enum class Parsing { now, on_use };
+
 // A condition or a computed value, in the grammar of docs/rules.md.
 class Expression {
  public:
   // The default is absent: it is unknown, and allows everything.
   Expression() = default;
-  explicit Expression(std::string_view source);  // Throws SyntaxError.
+  explicit Expression(std::string_view source, Parsing parsing = Parsing::now);  // Throws SyntaxError.
 
-  explicit operator bool() const { return root_ != nullptr; }
-  const Term& root() const { return *root_; }
+  explicit operator bool() const { return tree_ != nullptr; }
+  const Term& root() const;
   const std::string& source() const { return source_; }
 
   MaybeValue value(const Scope& scope) const;
   bool is_true(const Scope& scope) const;
-  bool allows(const Scope& scope) const { return !root_ || is_true(scope); }
+  bool allows(const Scope& scope) const { return !tree_ || is_true(scope); }
 
  private:
+  struct Tree;
   std::string source_;
-  std::shared_ptr<const Term> root_;
+  std::shared_ptr<Tree> tree_;
 };
 
 }  // namespace checkfail

@@ -14,6 +14,7 @@ void Fields::of(const Node& table, Loading& loading, const std::function<void(Fi
   // A mistyped key comes first: it is often why another is missing.
   const auto earlier_problems = static_cast<std::ptrdiff_t>(loading.problems.size());
   Fields fields(table, loading);
+  fields.asked_.reserve(32);
   read(fields);
   for (const Node& child : table.children) {
     if (std::find(fields.asked_.begin(), fields.asked_.end(), child.key) != fields.asked_.end()) continue;
@@ -93,12 +94,12 @@ std::vector<std::string> Fields::texts(std::string_view key) {
 }
 
 std::vector<std::string> Fields::references(std::string_view key, Kind kind, bool globs) {
-  for (const Node* node : list(key)) loading_.uses.push_back({kind, node->text, node->place, -1, globs});
+  for (const Node* node : list(key)) loading_.note({kind, node->text, node->place, -1, globs});
   return texts(key);
 }
 
 std::string Fields::reference(std::string_view key, Kind kind) {
-  if (const Node* node = find(key)) loading_.uses.push_back({kind, node->text, node->place});
+  if (const Node* node = find(key)) loading_.note({kind, node->text, node->place});
   return text(key);
 }
 
@@ -122,18 +123,18 @@ std::vector<const Node*> Fields::entries(std::string_view key) {
 }
 
 void Fields::note_uses(const Term& term, const Place& place) const {
-  if (term.type == Term::Type::name) loading_.uses.push_back({Kind::name, term.text, place, loading_.signature});
+  if (term.type == Term::Type::name) loading_.note({Kind::name, term.text, place, loading_.signature});
   if (term.type != Term::Type::call) return;
-  if (term.text == "seen") loading_.uses.push_back({Kind::signature, term.arguments[0].text, place, -1, true});
-  if (term.text == "lookup") loading_.uses.push_back({Kind::table, term.arguments[0].text, place});
+  if (term.text == "seen") loading_.note({Kind::signature, term.arguments[0].text, place, -1, true});
+  if (term.text == "lookup") loading_.note({Kind::table, term.arguments[0].text, place});
   if (term.pattern) pattern_of({.type = Node::Type::string, .text = term.arguments[1].text, .place = place});
   for (const Term& argument : term.arguments) note_uses(argument, place);
 }
 
 Expression Fields::expression_of(const Node& node) const {
   try {
-    Expression expression(node.type == Node::Type::boolean ? node.text : text_of(node));
-    note_uses(expression.root(), node.place);
+    Expression expression(node.type == Node::Type::boolean ? node.text : text_of(node), loading_.parsing);
+    if (loading_.checks_uses) note_uses(expression.root(), node.place);
     return expression;
   } catch (const SyntaxError& error) {
     problem(node.place, std::string("bad expression: ") + error.what());
@@ -148,9 +149,9 @@ Expression Fields::expression(std::string_view key) {
 
 Template Fields::template_of(const std::string& source, const Place& place) const {
   try {
-    Template result(source);
+    Template result(source, loading_.parsing);
     for (const Template::Part& part : result.parts()) {
-      if (part.placeholder) note_uses(part.placeholder.root(), place);
+      if (part.placeholder && loading_.checks_uses) note_uses(part.placeholder.root(), place);
     }
     return result;
   } catch (const SyntaxError& error) {

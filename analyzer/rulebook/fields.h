@@ -23,9 +23,15 @@ struct Use {
 
 // What is gathered while files load.
 struct Loading {
+  void note(Use use) {
+    if (checks_uses) uses.push_back(std::move(use));
+  }
+
   std::vector<Problem> problems;
   std::vector<Use> uses;
+  bool checks_uses = false;  // Set whenever compile_patterns is.
   bool compile_patterns = false;
+  Parsing parsing = Parsing::now;
   int signature = -1;  // The one being read.
 };
 

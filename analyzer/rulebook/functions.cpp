@@ -11,7 +11,7 @@
 
 namespace checkfail {
 
-using Arguments = std::vector<MaybeValue>;
+using Arguments = std::span<const MaybeValue>;
 
 struct Function {
   std::size_t arity;  // 0 for any.
@@ -22,8 +22,10 @@ struct Function {
 
 namespace {
 
+using namespace std::string_view_literals;
+
 Value truth(bool holds) {
-  return {.text = holds ? "true" : "false", .trusted = true};
+  return holds ? Value{.text = "true", .trusted = true} : Value{.text = "false", .trusted = true};
 }
 
 MaybeValue number(std::optional<double> value) {
@@ -62,23 +64,27 @@ MaybeValue equal(const Value& a, const Value& b) {
 }
 
 MaybeValue negate(const MaybeValue& value) {
-  return value ? MaybeValue(truth(value->text != "true")) : std::nullopt;
+  return value ? MaybeValue(truth(value->text != "true"sv)) : std::nullopt;
 }
 
 // `or` is decided by one true argument, `and` by one false. Short of that, one unknown leaves it unknown.
 MaybeValue decide_by(const Arguments& arguments, bool decisive) {
   bool unknown = false;
   for (const MaybeValue& argument : arguments) {
-    if (argument && (argument->text == "true") == decisive) return truth(decisive);
+    if (argument && (argument->text == "true"sv) == decisive) return truth(decisive);
     unknown = unknown || !argument;
   }
   return unknown ? std::nullopt : MaybeValue(truth(!decisive));
 }
 
 MaybeValue one_of(const Arguments& arguments, const Scope&) {
-  Arguments tests;
-  for (std::size_t i = 1; i < arguments.size(); ++i) tests.push_back(equal(*arguments[0], *arguments[i]));
-  return decide_by(tests, true);
+  bool unknown = false;
+  for (std::size_t i = 1; i < arguments.size(); ++i) {
+    const MaybeValue same = equal(*arguments[0], *arguments[i]);
+    if (same && same->text == "true"sv) return truth(true);
+    unknown = unknown || !same;
+  }
+  return unknown ? std::nullopt : MaybeValue(truth(false));
 }
 
 template <typename Test>
@@ -168,7 +174,7 @@ const std::map<std::string_view, Function>& functions() {
       {"*", {2, arithmetic<std::multiplies<>>}},
       {"/", {2, arithmetic<std::divides<>>}},
       {"known", {1, [](A a, S) { return MaybeValue(truth(a[0].has_value())); }, true}},
-      {"holds", {1, [](A a, S) { return MaybeValue(truth(a[0] && a[0]->text == "true")); }, true}},
+      {"holds", {1, [](A a, S) { return MaybeValue(truth(a[0] && a[0]->text == "true"sv)); }, true}},
       {"first", {0, first_known, true}},
       {"seen", {1, [](A a, S scope) { return MaybeValue(truth(scope.seen(a[0]->text))); }}},
       {"lookup", {2, look_up}},
@@ -211,7 +217,7 @@ Term make_call(std::string_view name, std::vector<Term> arguments) {
   return call;
 }
 
-MaybeValue call_function(const Term& call, const std::vector<MaybeValue>& arguments, const Scope& scope) {
+MaybeValue call_function(const Term& call, Arguments arguments, const Scope& scope) {
   const Function& function = *call.function;
   const bool all_known =
       std::all_of(arguments.begin(), arguments.end(), [](const MaybeValue& value) { return value.has_value(); });

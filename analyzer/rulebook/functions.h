@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -12,7 +13,7 @@ namespace checkfail {
 Term make_call(std::string_view name, std::vector<Term> arguments);
 
 // Applies a call to the values of its arguments, of which a pattern needs none.
-MaybeValue call_function(const Term& call, const std::vector<MaybeValue>& arguments, const Scope& scope);
+MaybeValue call_function(const Term& call, std::span<const MaybeValue> arguments, const Scope& scope);
 
 // Whether a term's value can only be a number or text written in a rule.
 bool is_trusted(const Term& term);

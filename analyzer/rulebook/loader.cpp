@@ -4,6 +4,7 @@
 
 #include "rulebook/fields.h"
 #include "rulebook/functions.h"
+#include "rulebook/quantities.h"
 #include "rulebook/references.h"
 #include "text/required_literals.h"
 #include "text/strings.h"
@@ -212,6 +213,7 @@ Table read_table(Fields& fields) {
     }
     rule.rows.emplace_back(fields.text_of(row->children[0]), fields.text_of(row->children[1]));
     if (rule.match == Table::Match::pattern) rule.patterns.push_back(fields.pattern_of(row->children[0]));
+    if (rule.match == Table::Match::version) rule.versions.push_back(version_parts(rule.rows.back().first));
   }
   return rule;
 }
@@ -228,7 +230,7 @@ FrameworkRule read_framework(Fields& fields) {
     BuildCheck check{inner.text("file"), source("pattern"), source("needs"), inner.text("section")};
     for (const Node* entry : inner.entries("observe")) {
       check.observe[entry->key] = entry->text;
-      fields.loading().uses.push_back({Kind::name, "probe." + entry->key, entry->key_place});
+      fields.loading().note({Kind::name, "probe." + entry->key, entry->key_place});
     }
     rule.files.checks.push_back(std::move(check));
   });
@@ -294,17 +296,16 @@ void read_file(const Node& document, Loading& loading, Rulebook& book) {
 
 Rulebook load_rules(std::vector<RuleFile> files, std::vector<Problem>& problems, bool thorough) {
   Rulebook book{.files = std::move(files)};
-  Loading loading;
-  bool all_built_in = true;
+  Loading loading{.checks_uses = thorough || !std::ranges::all_of(book.files, &RuleFile::built_in)};
   for (std::size_t index = 0; index < book.files.size(); ++index) {
     const RuleFile& file = book.files[index];
-    all_built_in = all_built_in && file.built_in;
     loading.compile_patterns = thorough || !file.built_in;
+    loading.parsing = file.packed.empty() || loading.checks_uses ? Parsing::now : Parsing::on_use;
     const Node document = parse_document(file, static_cast<int>(index), loading.problems);
     if (document.type == Node::Type::table) read_file(document, loading, book);
   }
   // A file that did not load would make every use of its ids look wrong too.
-  if (loading.problems.empty() && (thorough || !all_built_in)) check_references(book, loading.uses, loading.problems);
+  if (loading.problems.empty() && loading.checks_uses) check_references(book, loading.uses, loading.problems);
   problems.insert(problems.end(), loading.problems.begin(), loading.problems.end());
   return book;
 }

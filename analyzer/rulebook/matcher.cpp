@@ -1,6 +1,8 @@
 #include "rulebook/matcher.h"
 
 #include <algorithm>
+#include <array>
+#include <iterator>
 #include <numeric>
 #include <unordered_map>
 
@@ -42,7 +44,8 @@ bool match_signature(const Signature& signature, Subject& subject, SignatureMatc
   if (signature.events_only && event.kind == EventKind::line && !signature.source) return false;
   bool matched = signature.messages.empty();
   for (const Pattern& pattern : signature.messages) {
-    if (subject.worth_trying && std::ranges::count(*subject.worth_trying, &pattern) == 0) continue;
+    if (subject.worth_trying && std::ranges::find(*subject.worth_trying, &pattern) == subject.worth_trying->end())
+      continue;
     const Match match = pattern.find(subject.message);
     if (!match) continue;
     if (!matched) {
@@ -63,10 +66,11 @@ bool match_signature(const Signature& signature, Subject& subject, SignatureMatc
 std::vector<SignatureMatch> match_each(const Rulebook& book, const std::vector<std::size_t>& signatures,
                                        Subject& subject) {
   std::vector<SignatureMatch> matches;
-  matches.reserve(signatures.size());
   for (const std::size_t index : signatures) {
     SignatureMatch match{index};
-    if (match_signature(book.signatures[index], subject, match)) matches.push_back(std::move(match));
+    if (!match_signature(book.signatures[index], subject, match)) continue;
+    matches.reserve(signatures.size());
+    matches.push_back(std::move(match));
   }
   return matches;
 }
@@ -75,10 +79,10 @@ std::vector<SignatureMatch> match_each(const Rulebook& book, const std::vector<s
 
 Matcher::Matcher(const Rulebook& book, const std::vector<std::string>& triggers) : book_(book) {
   std::vector<Literal> literals;
-  std::unordered_map<std::string, std::size_t> known;
+  std::array<std::unordered_map<std::string, std::size_t>, 2> known;  // By any_case.
   const auto add = [&](const Target& target, const std::vector<Literal>& required) {
     for (const Literal& literal : required) {
-      const auto [entry, fresh] = known.try_emplace(literal.text + (literal.any_case ? 'i' : ' '), literals.size());
+      const auto [entry, fresh] = known[literal.any_case ? 1 : 0].try_emplace(literal.text, literals.size());
       if (fresh) {
         literals.push_back(literal);
         targets_of_literal_.emplace_back();
@@ -129,6 +133,7 @@ LiteralSet& Matcher::waking_literals() const {
 std::vector<std::size_t> Matcher::candidates(std::string_view text) const {
   std::vector<std::size_t> result;
   literals_->scan(text, [&](std::size_t literal, std::size_t) {
+    result.reserve(32);
     result.insert(result.end(), targets_of_literal_[literal].begin(), targets_of_literal_[literal].end());
   });
   sort_and_dedupe(result);
@@ -153,6 +158,8 @@ std::vector<SignatureMatch> Matcher::match_event(const Event& event, Among among
   found.insert(found.end(), unfiltered_.begin(), unfiltered_.end());
   std::vector<std::size_t> signatures;
   std::vector<const Pattern*> patterns;
+  signatures.reserve(found.size());
+  patterns.reserve(found.size());
   for (const std::size_t target : found) {
     if (targets_[target].type != Target::Type::signature) continue;
     signatures.push_back(targets_[target].rule);
@@ -170,10 +177,13 @@ std::vector<SignatureMatch> Matcher::match_event(const Event& event, Among among
 
 void Matcher::complete(Event& event) const {
   Subject subject{event};
-  std::vector<SignatureMatch> matches = match_each(book_, wordless_, subject);
-  for (SignatureMatch& match : event.matches) matches.push_back(std::move(match));
-  std::ranges::sort(matches, {}, &SignatureMatch::signature);
-  event.matches = std::move(matches);
+  std::vector<SignatureMatch> wordless = match_each(book_, wordless_, subject);
+  std::vector<SignatureMatch> all;
+  all.reserve(wordless.size() + event.matches.size());
+  std::merge(std::move_iterator(wordless.begin()), std::move_iterator(wordless.end()),
+             std::move_iterator(event.matches.begin()), std::move_iterator(event.matches.end()),
+             std::back_inserter(all), [](const auto& a, const auto& b) { return a.signature < b.signature; });
+  event.matches = std::move(all);
 }
 
 }  // namespace checkfail

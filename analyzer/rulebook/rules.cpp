@@ -28,7 +28,7 @@ std::optional<std::string> Table::find(std::string_view key) const {
       }
       continue;
     }
-    const std::vector<long long> floor = version_parts(rows[row].first);
+    const std::vector<long long>& floor = versions[row];
     if (!version.empty() && compare_versions(floor, version) <= 0 && floor > highest) {
       highest = floor;
       found = &rows[row].second;

@@ -120,7 +120,8 @@ struct Table {
   Place place;
   Match match = Match::exact;
   std::vector<std::pair<std::string, std::string>> rows;
-  std::vector<Pattern> patterns;  // One a row, in a table of patterns.
+  std::vector<Pattern> patterns;                 // One a row, in a table of patterns,
+  std::vector<std::vector<long long>> versions;  // and in a table of versions.
 
   std::optional<std::string> find(std::string_view key) const;
 };

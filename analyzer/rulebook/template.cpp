@@ -1,5 +1,7 @@
 #include "rulebook/template.h"
 
+#include <algorithm>
+
 #include "text/strings.h"
 #include "text/utf8.h"
 
@@ -50,18 +52,20 @@ Text fill_with(const std::vector<Template::Part>& parts, const Scope& scope, Tex
 
 }  // namespace
 
-Template::Template(std::string_view source) : source_(source), parts_(1) {
+Template::Template(std::string_view source, Parsing parsing) : source_(source), parts_(1) {
   for (std::size_t at = 0; at < source.size(); ++at) {
     const std::string_view rest = source.substr(at);
     if (rest.starts_with("{{") || rest.starts_with("}}")) {
       parts_.back().text += source[at++];
     } else if (source[at] == '{') {
       const std::size_t end = placeholder_end(source, at);
-      parts_.back().placeholder = Expression(source.substr(at + 1, end - at - 1));
+      parts_.back().placeholder = Expression(source.substr(at + 1, end - at - 1), parsing);
       parts_.emplace_back();
       at = end;
     } else {
-      parts_.back().text += source[at];
+      const auto brace = std::find_if(rest.begin() + 1, rest.end(), [](char c) { return c == '{' || c == '}'; });
+      parts_.back().text.append(rest.begin(), brace);
+      at += static_cast<std::size_t>(brace - rest.begin()) - 1;
     }
   }
 }

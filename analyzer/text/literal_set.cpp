@@ -5,70 +5,17 @@
 #include <bit>
 #include <cstring>
 #include <limits>
+#include <numeric>
+#include <span>
 
-#ifdef __SSE2__
-#include <emmintrin.h>
-#endif
+#include "text/grams.h"
 
 namespace checkfail {
 namespace {
 
-static_assert(std::endian::native == std::endian::little);
-
-constexpr int gram_size = 4;
-constexpr std::size_t slot_count = 1UL << 16U;
 constexpr std::uint64_t first_patience = 100000;  // False alarms that cost about as much as choosing anew.
 constexpr std::size_t sample_size = 256UL << 10U;
 constexpr unsigned sample_weight = 16;
-constexpr std::uint16_t any_fourth = 0x7F7F;
-constexpr std::uint16_t either_case = 0x2020;
-constexpr std::uint16_t third_is_letter = 0x8080;
-constexpr char first_bytes = 32;  // As far as slots tell them apart.
-
-// The compiler makes these SSE2 or NEON.
-constexpr std::size_t lane_count = 8;
-using Lanes [[gnu::vector_size(2 * lane_count)]] = std::uint16_t;
-
-// A gram is read as two pairs of bytes. These three serve one gram, and eight at once.
-template <typename Pair>
-Pair pair_at(const void* bytes) {
-  Pair pair;
-  std::memcpy(&pair, bytes, sizeof pair);
-  return pair;
-}
-
-// Packs the low five bits of the first three bytes, and the bit that tells letters from the rest of the second.
-// The bit that tells case is left out.
-template <typename Pair = std::uint16_t>
-Pair slot_at(const char* gram) {
-  const Pair front = pair_at<Pair>(gram);
-  const Pair third = pair_at<Pair>(gram + 2) & 0x1F;
-  return (front & 0x1F1F) | ((front << 1) & 0x8000) | ((third * 0x420) & 0x60E0);
-}
-
-// The fourth byte, with the third's letter bit: its ones, and above them its zeros. OR-ed together, these give a set
-// that holds each of them, and some others.
-template <typename Pair = std::uint16_t>
-Pair fourth_at(const char* gram) {
-  const Pair back = pair_at<Pair>(gram + 2);
-  const Pair ones = ((back >> 8) & 0x7F) | ((back << 1) & 0x80);
-  return ones | ((ones ^ 0xFF) << 8);
-}
-
-// A bit for each lane that is zero, at the lane's first byte.
-unsigned zero_lanes(Lanes lanes) {
-#ifdef __SSE2__
-  return static_cast<unsigned>(_mm_movemask_epi8(std::bit_cast<__m128i>(lanes == 0))) & 0x5555U;
-#else
-  unsigned bits = 0;
-  for (unsigned lane = 0; lane < lane_count; ++lane) bits |= (lanes[lane] == 0 ? 1U : 0U) << (2 * lane);
-  return bits;
-#endif
-}
-
-bool holds(std::uint16_t set, std::uint16_t fourth) {
-  return (set & fourth) == fourth;
-}
 
 // Where a gram is counted. Grams that the table cannot tell apart share a counter, as do a few others by chance.
 std::size_t counter_of(std::uint16_t slot, std::uint16_t fourth) {
@@ -77,10 +24,13 @@ std::size_t counter_of(std::uint16_t slot, std::uint16_t fourth) {
 }
 
 // Beyond its ends, a text is zeros.
-std::array<char, gram_size> gram_in(std::string_view text, std::ptrdiff_t at) {
+inline std::array<char, gram_size> gram_in(std::string_view text, std::ptrdiff_t at) {
   std::array<char, gram_size> gram{};
-  if (at >= 0 && static_cast<std::size_t>(at) + gram_size <= text.size()) return pair_at<decltype(gram)>(&text[at]);
-  text.copy(&gram[at < 0 ? 1 : 0], gram_size - 1, std::max<std::ptrdiff_t>(at, 0));
+  if (at >= 0 && static_cast<std::size_t>(at) + gram_size <= text.size()) {
+    std::memcpy(gram.data(), &text[at], gram_size);
+  } else {
+    text.copy(&gram[at < 0 ? 1 : 0], gram_size - 1, std::max<std::ptrdiff_t>(at, 0));
+  }
   return gram;
 }
 
@@ -89,21 +39,25 @@ char lower(char c) {
 }
 
 bool begins_with(std::string_view text, const Literal& literal) {
-  // Most false alarms differ at one end or the other.
   const std::string& wanted = literal.text;
-  if (text.size() < wanted.size() || (((text[0] ^ wanted[0]) | (text[wanted.size() - 1] ^ wanted.back())) & ~0x20) != 0)
-    return false;
   if (!literal.any_case) return text.starts_with(wanted);
-  return std::equal(wanted.begin(), wanted.end(), text.begin(), [](char a, char b) { return lower(a) == lower(b); });
+  return text.size() >= wanted.size() &&
+         std::equal(wanted.begin(), wanted.end(), text.begin(), [](char a, char b) { return lower(a) == lower(b); });
+}
+
+// The first and last two bytes of a text of two or more, whatever their case. Most false alarms differ in these.
+std::uint32_t ends_of(std::string_view text) {
+  std::array<std::uint16_t, 2> ends{};
+  std::memcpy(ends.data(), text.data(), 2);
+  std::memcpy(&ends[1], &text[text.size() - 2], 2);
+  return std::bit_cast<std::uint32_t>(ends) | 0x20202020U;
 }
 
 }  // namespace
 
 LiteralSet::LiteralSet(std::vector<Literal> literals)
-    : literals_(std::move(literals)), muted_(literals_.size()), commonness_(slot_count), patience_(first_patience) {
-  // Until there is a text to learn from, what is common among the literals is taken to be common in logs.
+    : literals_(std::move(literals)), muted_(literals_.size()), patience_(first_patience) {
   for (std::uint32_t index = 0; index < literals_.size(); ++index) {
-    count_grams(literals_[index].text, 1);
     if (literals_[index].text.size() < gram_size - 1) tiny_.push_back(index);
   }
   choose_anchors();
@@ -145,26 +99,37 @@ unsigned LiteralSet::cost(const Literal& literal, int offset) const {
   return of_four + shared;
 }
 
+// Of every second offset from `first` to `last`. Before anything is learnt it is a guess: a small log is read sooner
+// than the choice is made.
+int LiteralSet::rarest_offset(const Literal& literal, int first, int last) const {
+  if (commonness_.empty()) return first + (last - first + 1) / 4 * 2;
+  int rarest = first;
+  unsigned least = cost(literal, first);
+  for (int offset = first + 2; offset <= last; offset += 2) {
+    const unsigned here = cost(literal, offset);
+    if (here < least) rarest = offset;
+    least = std::min(least, here);
+  }
+  return rarest;
+}
+
 // A literal may begin at an even or an odd byte, so it needs an anchor at an even and at an odd offset.
 void LiteralSet::choose_anchors() {
   fourths_.assign(slot_count, 0);
-  chains_.assign(slot_count, 0);
-  anchors_.resize(1);
+  anchors_.clear();
   for (std::uint32_t index = 0; index < literals_.size(); ++index) {
     const std::string& text = literals_[index].text;
     const int last = static_cast<int>(text.size()) - (gram_size - 1);
     if (last < 0 || muted_[index]) continue;
-    for (const int first : {0, -1}) {
-      int rarest = first;
-      unsigned least = cost(literals_[index], first);
-      for (int offset = first + 2; offset <= last; offset += 2) {
-        const unsigned here = cost(literals_[index], offset);
-        if (here < least) rarest = offset;
-        least = std::min(least, here);
-      }
-      anchor(index, rarest);
-    }
+    for (const int first : {0, -1}) anchor(index, rarest_offset(literals_[index], first, last));
   }
+  // A counting sort, so that a slot's anchors are side by side.
+  firsts_.assign(slot_count + 1, 0);
+  for (const Anchor& each : anchors_) ++firsts_[each.slot];
+  std::partial_sum(firsts_.begin(), firsts_.end(), firsts_.begin());
+  std::vector<Anchor> sorted(anchors_.size());
+  for (const Anchor& each : anchors_) sorted[--firsts_[each.slot]] = each;
+  anchors_ = std::move(sorted);
 }
 
 void LiteralSet::anchor(std::uint32_t literal, int offset) {
@@ -175,45 +140,39 @@ void LiteralSet::anchor(std::uint32_t literal, int offset) {
   const auto add = [&] {
     const std::uint16_t slot = slot_at(gram.data());
     fourths_[slot] |= fourth;
-    anchors_.push_back({literal, offset, chains_[slot], fourth});
-    chains_[slot] = static_cast<std::uint32_t>(anchors_.size() - 1);
+    anchors_.push_back({literal, static_cast<std::uint32_t>(text.size()), ends_of(text), offset, slot, fourth});
   };
   if (offset >= 0) return add();
   for (gram[0] = 0; gram[0] < first_bytes; ++gram[0]) add();
 }
 
-void LiteralSet::scan(std::string_view text, const Hit& hit) {
-  if (false_alarms_ > patience_) {
-    count_grams(text.substr(0, sample_size), sample_weight);
-    sampled_ += text.size();
-    if (sampled_ > sample_size / 2) {
-      choose_anchors();
-      sampled_ = 0;
-      patience_ = 2 * false_alarms_;
-    }
+void LiteralSet::learn_from(std::string_view text) {
+  if (commonness_.empty()) {
+    // What is common among the literals is taken to be common in logs too.
+    commonness_.resize(slot_count);
+    for (const Literal& literal : literals_) count_grams(literal.text, 1);
   }
+  count_grams(text.substr(0, sample_size), sample_weight);
+  sampled_ += text.size();
+  if (sampled_ <= sample_size / 2) return;
+  choose_anchors();
+  sampled_ = 0;
+  patience_ = 4 * (alarms_ - 2 * hits_);
+}
+
+void LiteralSet::scan(std::string_view text, const Hit& hit) {
+  if (alarms_ > 2 * hits_ + patience_) learn_from(text);
   for (const std::uint32_t index : tiny_) {
     for (std::size_t at = 0; at < text.size() && !muted_[index]; ++at) {
       if (begins_with(text.substr(at), literals_[index])) hit(index, at + literals_[index].text.size());
     }
   }
 
-  // Slots go through memory: taking them out of a vector one by one is slower.
-  constexpr std::size_t most_rows = 64;
-  std::array<Lanes, most_rows> slots;
-  const std::uint16_t* const table = fourths_.data();
+  Suspects suspects;
   std::size_t begin = 0;
-  while (begin + sizeof(Lanes) + 2 <= text.size()) {
-    const std::size_t rows = std::min(most_rows, (text.size() - begin - 2) / sizeof(Lanes));
-    for (std::size_t row = 0; row < rows; ++row) slots[row] = slot_at<Lanes>(&text[begin + row * sizeof(Lanes)]);
-    for (std::size_t row = 0; row < rows; ++row, begin += sizeof(Lanes)) {
-      const Lanes& s = slots[row];
-      const Lanes allowed{table[s[0]], table[s[1]], table[s[2]], table[s[3]],
-                          table[s[4]], table[s[5]], table[s[6]], table[s[7]]};
-      const Lanes missing = fourth_at<Lanes>(&text[begin]) & ~allowed;
-      for (unsigned found = zero_lanes(missing); found != 0; found &= found - 1)
-        [[unlikely]] check(text, begin + static_cast<std::size_t>(std::countr_zero(found)), hit);
-    }
+  while (const std::size_t sifted = sift(text.substr(begin), fourths_.data(), suspects)) {
+    for (std::size_t i = 0; i < suspects.count; ++i) check(text, begin + suspects.offsets[i], hit);
+    begin += sifted;
   }
   for (; begin + gram_size - 1 <= text.size(); begin += 2) check(text, begin, hit);
 }
@@ -223,16 +182,15 @@ void LiteralSet::check(std::string_view text, std::size_t at, const Hit& hit) {
   const std::uint16_t slot = slot_at(gram.data());
   const std::uint16_t fourth = fourth_at(gram.data());
   if (!holds(fourths_[slot], fourth)) return;
-  for (std::uint32_t link = chains_[slot]; link != 0; link = anchors_[link].next) {
-    const Anchor& found = anchors_[link];
+  ++alarms_;
+  for (const Anchor& found : std::span(anchors_).subspan(firsts_[slot], firsts_[slot + 1] - firsts_[slot])) {
     const std::ptrdiff_t start = static_cast<std::ptrdiff_t>(at) - found.offset;
-    if (!holds(found.fourth, fourth) || start < 0) continue;
-    const Literal& literal = literals_[found.literal];
-    if (begins_with(text.substr(static_cast<std::size_t>(start)), literal)) {
-      hit(found.literal, static_cast<std::size_t>(start) + literal.text.size());
-    } else {
-      ++false_alarms_;
-    }
+    if (!holds(found.fourth, fourth) || start < 0 || start + found.size > std::ssize(text)) continue;
+    const std::string_view there = text.substr(static_cast<std::size_t>(start), found.size);
+    ++alarms_;
+    if (ends_of(there) != found.ends || !begins_with(there, literals_[found.literal])) continue;
+    ++hits_;
+    hit(found.literal, static_cast<std::size_t>(start) + found.size);
   }
 }
 

@@ -19,8 +19,7 @@ struct Literal {
 //
 // A gram, four bytes of a literal, stands for it in a table that is asked at every second byte of the text. Logs repeat
 // themselves, so when a text raises many false alarms, the set chooses other grams, which are rare in that text.
-// Vectorscan is several times slower with this many literals, and compiling them takes it longer than a small log
-// takes.
+// With this many literals Vectorscan is several times slower, and compiles for longer than a small log takes.
 class LiteralSet {
  public:
   using Hit = std::function<void(std::size_t index, std::size_t end)>;
@@ -40,13 +39,17 @@ class LiteralSet {
  private:
   struct Anchor {
     std::uint32_t literal;
-    std::int32_t offset;   // Of the gram in the literal. It may reach one byte past either end.
-    std::uint32_t next;    // The next anchor of the slot; 0 for none.
+    std::uint32_t size;  // These two spare most false alarms a look at the literal.
+    std::uint32_t ends;
+    std::int32_t offset;  // Of the gram in the literal. It may reach one byte past either end.
+    std::uint16_t slot;
     std::uint16_t fourth;  // What the gram's fourth byte may be.
   };
 
   void count_grams(std::string_view text, unsigned weight);
   unsigned cost(const Literal& literal, int offset) const;
+  int rarest_offset(const Literal& literal, int first, int last) const;
+  void learn_from(std::string_view text);
   void choose_anchors();
   void anchor(std::uint32_t literal, int offset);
   void check(std::string_view text, std::size_t at, const Hit& hit);
@@ -54,11 +57,12 @@ class LiteralSet {
   std::vector<Literal> literals_;
   std::vector<std::uint32_t> tiny_;  // Literals that are too short for a gram.
   std::vector<bool> muted_;
-  std::vector<std::uint16_t> commonness_;
-  std::vector<std::uint16_t> fourths_;  // By the slot of a gram's first three bytes: what may follow them,
-  std::vector<std::uint32_t> chains_;   // and the first anchor.
-  std::vector<Anchor> anchors_;
-  std::uint64_t false_alarms_ = 0;
+  std::vector<std::uint16_t> commonness_;  // Empty until it learns.
+  std::vector<std::uint16_t> fourths_;     // By the slot of a gram's first three bytes: what may follow them,
+  std::vector<std::uint32_t> firsts_;      // and the first anchor.
+  std::vector<Anchor> anchors_;            // By slot.
+  std::uint64_t alarms_ = 0;               // By a slot, and by an anchor. A hit accounts for two.
+  std::uint64_t hits_ = 0;
   std::uint64_t patience_;
   std::size_t sampled_ = 0;
 };

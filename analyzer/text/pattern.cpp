@@ -1,38 +1,115 @@
 #include "text/pattern.h"
 
-#include <re2/re2.h>
-#include <re2/set.h>
-
 #include <algorithm>
 #include <atomic>
+#include <limits>
 #include <mutex>
+
+#include "text/digit_blind.h"
+#include "text/memo.h"
+#include "text/re2_bytes.h"
+#include "text/required_literals.h"
+#include "text/strings.h"
 
 namespace checkfail {
 namespace {
 
-RE2::Options byte_options() {
-  RE2::Options options;
-  options.set_encoding(RE2::Options::EncodingLatin1);  // Logs hold invalid UTF-8, which `.` must still match.
-  options.set_log_errors(false);
-  return options;
-}
+// The offset and the size of each group; empty for no match.
+using Places = std::vector<std::uint32_t>;
+constexpr std::uint32_t no_offset = std::numeric_limits<std::uint32_t>::max();  // Of a group that took no part.
 
-re2::StringPiece piece(std::string_view text) {
-  return {text.data(), text.size()};
-}
+// A compiled pattern, and the questions that it puts to the memo.
+class Form {
+ public:
+  explicit Form(const std::string& source)
+      : key_(digit_blind(source) == source ? Memo::Key::shape : Memo::Key::text), expression_(source, byte_options()) {
+    group_count_ = std::max(expression_.NumberOfCapturingGroups(), 0) + 1;
+    names_.assign(expression_.CapturingGroupNames().begin(), expression_.CapturingGroupNames().end());
+  }
 
-// A long counted repeat multiplies the states of a set's DFA, until it spends its time on building them.
-std::string without_long_counts(const std::string& source) {
-  static const Pattern count(R"(([\].])\{[01],\d\d+\})");
-  return count.replace_all(source, R"(\1*)");
+  const RE2& expression() const { return expression_; }
+  const std::vector<std::pair<std::size_t, std::string>>& names() const { return names_; }
+
+  bool in(std::string_view text) const {
+    Memo memo(text, key_);
+    if (const auto known = memo.recall(whether_)) return !known->empty();
+    const bool found = matches(text, 0);
+    const std::uint32_t yes = 1;
+    memo.note(whether_, 0, Memo::Answer(&yes, found ? 1 : 0));
+    return found;
+  }
+
+  // The answer is valid until the thread's next search.
+  Memo::Answer search(std::string_view text, std::size_t from, bool expected) const {
+    if (const auto known = Memo(text, key_).recall(where_, from)) return *known;
+    thread_local Places places;
+    places.clear();
+    const bool found = expected && from == 0 && search_prefix(text, places);
+    // Most searches fail, and RE2 is much faster when no groups are asked for.
+    if (!found && (expected || group_count_ == 1 || matches(text, from)))
+      find_groups(text, from, text.size(), RE2::UNANCHORED, places);
+    Memo(text, key_).note(where_, from, places);
+    return places;
+  }
+
+ private:
+  bool matches(std::string_view text, std::size_t from) const {
+    return expression_.Match(piece(text), from, text.size(), RE2::UNANCHORED, nullptr, 0);
+  }
+
+  void find_groups(std::string_view text, std::size_t from, std::size_t end, RE2::Anchor anchor, Places& places) const {
+    thread_local std::vector<re2::StringPiece> groups;
+    groups.resize(static_cast<std::size_t>(group_count_));
+    if (!expression_.Match(piece(text), from, end, anchor, groups.data(), group_count_)) return;
+    for (const re2::StringPiece& group : groups) {
+      places.push_back(group.data() == nullptr ? no_offset : static_cast<std::uint32_t>(group.data() - text.data()));
+      places.push_back(static_cast<std::uint32_t>(group.size()));
+    }
+  }
+
+  // Lines that differ still begin alike. The end of a match there is quick to find, and its groups depend only on the
+  // match and the byte after it.
+  bool search_prefix(std::string_view text, Places& places) const {
+    re2::StringPiece whole;
+    if (group_count_ == 1 || !expression_.Match(piece(text), 0, text.size(), RE2::ANCHOR_START, &whole, 1) ||
+        whole.size() == text.size())
+      return false;
+    const std::string_view head = text.substr(0, whole.size() + 1);
+    Memo memo(head, key_);
+    if (const auto known = memo.recall(in_prefix_)) {
+      places.assign(known->begin(), known->end());
+    } else {
+      find_groups(head, 0, whole.size(), RE2::ANCHOR_BOTH, places);
+      memo.note(in_prefix_, 0, places);
+    }
+    return true;
+  }
+
+  std::uint64_t whether_ = Memo::new_question();
+  std::uint64_t where_ = Memo::new_question();
+  std::uint64_t in_prefix_ = Memo::new_question();
+  Memo::Key key_;
+  int group_count_;  // With the whole match.
+  std::vector<std::pair<std::size_t, std::string>> names_;
+  RE2 expression_;
+};
+
+bool lacks_all(std::string_view text, const std::vector<Literal>& literals) {
+  if (literals.empty()) return false;
+  const std::string small = literals[0].any_case ? lowered(text) : "";
+  return std::ranges::none_of(literals, [&](const Literal& literal) {
+    // RE2 folds Latin-1's letters too.
+    const bool ascii = std::ranges::all_of(literal.text, [](unsigned char c) { return c < 0x80; });
+    return literal.any_case ? !ascii || contains(small, literal.text) : contains(text, literal.text);
+  });
 }
 
 }  // namespace
 
 std::string_view Match::named(std::string_view name) const {
   for (const auto& [group, group_name] : *names_) {
-    const std::string_view text = groups_[static_cast<std::size_t>(group)];
-    if (group_name == name && !text.empty()) return text;
+    const std::string_view text = groups_[group];
+    if (!text.empty() && group_name == name) return text;
   }
   return {};
 }
@@ -40,25 +117,36 @@ std::string_view Match::named(std::string_view name) const {
 std::map<std::string, std::string, std::less<>> Match::captures() const {
   std::map<std::string, std::string, std::less<>> result;
   for (const auto& [group, name] : *names_) {
-    const std::string_view text = groups_[static_cast<std::size_t>(group)];
+    const std::string_view text = groups_[group];
     if (!text.empty()) result.emplace(name, text);
   }
   return result;
 }
 
 struct Pattern::Compiled {
-  std::string source;
-  std::once_flag once;
-  std::atomic<bool> ready = false;
-  std::unique_ptr<RE2> expression;
-
-  const RE2& get() {
+  const Form& get() {
     // call_once calls into libc every time, and most searches are short.
-    if (ready.load(std::memory_order_acquire)) return *expression;
-    std::call_once(once, [this] { expression = std::make_unique<RE2>(source, byte_options()); });
-    ready.store(true, std::memory_order_release);
-    return *expression;
+    if (const Form* done = ready.load(std::memory_order_acquire)) return *done;
+    std::call_once(compiling, [this] { form = std::make_unique<Form>(source); });
+    ready.store(form.get(), std::memory_order_release);
+    return *form;
   }
+
+  // Nothing if it is not compiled, and cannot match this text. Compiling costs as much as many looks for its literals.
+  const Form* get_for(std::string_view text) {
+    constexpr int most_looks = 32;
+    if (const Form* done = ready.load(std::memory_order_acquire)) return done;
+    std::call_once(reading, [this] { literals = required_literals(source); });
+    return ++looks <= most_looks && lacks_all(text, literals) ? nullptr : &get();
+  }
+
+  std::atomic<const Form*> ready = nullptr;
+  std::string source;
+  std::once_flag compiling;
+  std::unique_ptr<Form> form;
+  std::once_flag reading;
+  std::vector<Literal> literals;
+  std::atomic<int> looks = 0;
 };
 
 Pattern::Pattern(std::string source) : compiled_(std::make_shared<Compiled>()) {
@@ -70,78 +158,42 @@ const std::string& Pattern::source() const {
 }
 
 std::string Pattern::error() const {
-  return compiled_->get().error();
+  return compiled_->get().expression().error();
 }
 
 bool Pattern::in(std::string_view text) const {
-  return compiled_->get().Match(piece(text), 0, text.size(), RE2::UNANCHORED, nullptr, 0);
+  const Form* form = compiled_->get_for(text);
+  return form != nullptr && form->in(text);
 }
 
 Match Pattern::find(std::string_view text, std::size_t from) const {
-  // Most searches fail, and RE2 is much faster when no groups are asked for.
-  const RE2& expression = compiled_->get();
-  if (from > text.size() || (expression.NumberOfCapturingGroups() != 0 &&
-                             !expression.Match(piece(text), from, text.size(), RE2::UNANCHORED, nullptr, 0)))
-    return {};
-  return take(text, from);
+  return search(text, from, false);
 }
 
 Match Pattern::take(std::string_view text, std::size_t from) const {
-  const RE2& expression = compiled_->get();
-  const int count = std::max(expression.NumberOfCapturingGroups(), 0) + 1;
-  thread_local std::vector<re2::StringPiece> groups;
-  groups.resize(static_cast<std::size_t>(count));
+  return search(text, from, true);
+}
+
+Match Pattern::search(std::string_view text, std::size_t from, bool expected) const {
   Match match;
-  if (from > text.size() || !expression.Match(piece(text), from, text.size(), RE2::UNANCHORED, groups.data(), count))
-    return match;
-  match.groups_.reserve(groups.size());
-  for (const re2::StringPiece& group : groups) match.groups_.emplace_back(group.data(), group.size());
-  match.begin_ = static_cast<std::size_t>(groups[0].data() - text.data());
-  match.names_ = &expression.CapturingGroupNames();
+  const Form* form = from > text.size() ? nullptr : expected ? &compiled_->get() : compiled_->get_for(text);
+  if (form == nullptr) return match;
+  if (text.data() == nullptr) text = "";  // Or its groups would seem to have taken no part.
+  const Memo::Answer places = form->search(text, from, expected);
+  if (places.empty()) return match;
+  match.groups_.resize(places.size() / 2);
+  for (std::size_t at = 0; at < places.size(); at += 2) {
+    if (places[at] != no_offset) match.groups_[at / 2] = text.substr(places[at], places[at + 1]);
+  }
+  match.begin_ = places[0];
+  match.names_ = &form->names();
   return match;
 }
 
 std::string Pattern::replace_all(std::string_view text, std::string_view rewrite) const {
   std::string result(text);
-  if (in(text)) RE2::GlobalReplace(&result, compiled_->get(), piece(rewrite));
+  if (in(text)) RE2::GlobalReplace(&result, compiled_->get().expression(), piece(rewrite));
   return result;
-}
-
-struct PatternSet::Compiled {
-  explicit Compiled(RE2::Anchor anchor) : set(byte_options(), anchor) {}
-
-  RE2::Set set;
-  std::vector<bool> loosened;  // The set holds a pattern that matches more than this one.
-  bool usable = true;
-};
-
-PatternSet::PatternSet(const std::vector<std::string>& sources, bool anchored)
-    : compiled_(std::make_unique<Compiled>(anchored ? RE2::ANCHOR_START : RE2::UNANCHORED)) {
-  for (const std::string& source : sources) {
-    patterns_.emplace_back(source);
-    const std::string loose = without_long_counts(source);
-    compiled_->loosened.push_back(loose != source);
-    if (compiled_->set.Add(loose, nullptr) < 0) compiled_->usable = false;
-  }
-  compiled_->usable = compiled_->usable && !sources.empty() && compiled_->set.Compile();
-}
-
-PatternSet::~PatternSet() = default;
-
-std::vector<int> PatternSet::matching(std::string_view text) const {
-  std::vector<int> indices;
-  RE2::Set::ErrorInfo error{RE2::Set::kNoError};
-  if (compiled_->usable && (compiled_->set.Match(piece(text), &indices, &error) || error.kind == RE2::Set::kNoError)) {
-    std::erase_if(indices, [&](int index) { return compiled_->loosened[index] && !(*this)[index].in(text); });
-    std::sort(indices.begin(), indices.end());
-    return indices;
-  }
-  // The set's DFA ran out of memory, which is not the same as no match.
-  indices.clear();
-  for (std::size_t i = 0; i < patterns_.size(); ++i) {
-    if (patterns_[i].in(text)) indices.push_back(static_cast<int>(i));
-  }
-  return indices;
 }
 
 }  // namespace checkfail

@@ -26,17 +26,18 @@ class Match {
   friend class Pattern;
   std::vector<std::string_view> groups_;
   std::size_t begin_ = 0;
-  const std::map<int, std::string>* names_ = nullptr;
+  const std::vector<std::pair<std::size_t, std::string>>* names_ = nullptr;  // By group, rising.
 };
 
-// An RE2 pattern over bytes, compiled on first use. Copies share the compiled form; all calls are thread-safe.
-// A pattern that does not compile matches nothing, and error() says why.
+// An RE2 pattern over bytes. Copies share the compiled form; all calls are thread-safe. It is compiled once a text
+// holds its required literals, or it is asked often. A search that the thread made lately is answered from its Memo. A
+// pattern that does not compile matches nothing, and error() says why. Texts are shorter than 4 GiB.
 class Pattern {
  public:
   explicit Pattern(std::string source);
 
   const std::string& source() const;
-  std::string error() const;
+  std::string error() const;  // Compiles it.
 
   bool in(std::string_view text) const;
   Match find(std::string_view text, std::size_t from = 0) const;
@@ -48,25 +49,10 @@ class Pattern {
   std::string replace_all(std::string_view text, std::string_view rewrite) const;
 
  private:
+  Match search(std::string_view text, std::size_t from, bool expected) const;
+
   struct Compiled;
   std::shared_ptr<Compiled> compiled_;
-};
-
-// Many patterns tried in one pass.
-class PatternSet {
- public:
-  // `anchored` promises that all match only at the start, so that a search can end early.
-  explicit PatternSet(const std::vector<std::string>& sources, bool anchored = false);
-  ~PatternSet();
-
-  // The indices of those that match, in rising order.
-  std::vector<int> matching(std::string_view text) const;
-  const Pattern& operator[](int index) const { return patterns_[static_cast<std::size_t>(index)]; }
-
- private:
-  struct Compiled;
-  std::vector<Pattern> patterns_;
-  std::unique_ptr<Compiled> compiled_;
 };
 
 }  // namespace checkfail

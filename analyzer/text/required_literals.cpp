@@ -1,6 +1,7 @@
 #include "text/required_literals.h"
 
 #include <algorithm>
+#include <iterator>
 #include <string>
 
 #include "text/strings.h"
@@ -45,19 +46,19 @@ class Reader {
   Part alternatives(int depth) {
     Part all = sequence(depth);
     while (take('|')) {
-      const Part next = sequence(depth);
-      merge(all.exact, next.exact);
-      merge(all.required, next.required);
+      Part next = sequence(depth);
+      merge(all.exact, std::move(next.exact));
+      merge(all.required, std::move(next.required));
     }
     return all;
   }
 
  private:
-  static void merge(Choice& into, const Choice& other) {
+  static void merge(Choice& into, Choice&& other) {
     if (into.empty() || other.empty()) {
       into.clear();
     } else {
-      into.insert(into.end(), other.begin(), other.end());
+      into.insert(into.end(), std::move_iterator(other.begin()), std::move_iterator(other.end()));
     }
   }
 
@@ -79,18 +80,23 @@ class Reader {
     rest_.remove_prefix(at == std::string_view::npos ? rest_.size() : at + end.size());
   }
 
-  // Most of a pattern is these, and they need no Part each. The last character is left: a repeat may follow it.
+  // Most of a pattern is these, and they need no Part each. A character that a repeat may follow is left.
   std::string_view take_plain_words() {
+    const auto plain = [](char c) {
+      return is_word(c) || c == ' ' || c == ':' || c == '-' || c == ',' || c == '/' || c == '=';
+    };
+    const auto repeats = [](char c) { return c == '?' || c == '*' || c == '+' || c == '{'; };
     std::size_t count = 0;
-    while (count < rest_.size() && (is_word(rest_[count]) || rest_[count] == ' ')) ++count;
-    const std::string_view words = rest_.substr(0, count == 0 ? 0 : count - 1);
+    while (count < rest_.size() && plain(rest_[count])) ++count;
+    if (count > 0 && count < rest_.size() && repeats(rest_[count])) --count;
+    const std::string_view words = rest_.substr(0, count);
     rest_.remove_prefix(words.size());
     return words;
   }
 
   Part sequence(int depth) {
     Choice best;
-    Choice run{""};
+    Choice run(1);
     bool whole = true;
     while (!rest_.empty() && rest_.front() != '|' && rest_.front() != ')') {
       if (const std::string_view words = take_plain_words(); !words.empty()) {
@@ -115,8 +121,13 @@ class Reader {
       if (!part.exact.empty() && run.size() * part.exact.size() <= most_alternatives) {
         keep_better(best, run);
         Choice product;
+        product.reserve(run.size() * part.exact.size());
         for (const std::string& head : run) {
-          for (const std::string& tail : part.exact) product.push_back(head + tail);
+          for (const std::string& tail : part.exact) {
+            std::string& text = product.emplace_back();
+            text.reserve(head.size() + tail.size());
+            text.append(head).append(tail);
+          }
         }
         run = std::move(product);
         continue;
@@ -124,10 +135,15 @@ class Reader {
       whole = false;
       keep_better(best, run);
       keep_better(best, part.required);
-      run = part.exact.empty() ? Choice{""} : part.exact;
+      if (part.exact.empty()) {
+        run.assign(1, "");
+      } else {
+        run = part.exact;
+      }
     }
     keep_better(best, run);
-    return {whole ? run : Choice{}, best};
+    if (!whole) run.clear();
+    return {std::move(run), std::move(best)};
   }
 
   Part repeated(Part part) {
@@ -225,6 +241,7 @@ std::vector<Literal> required_literals(std::string_view pattern) {
   Reader reader(pattern);
   const Choice choice = reader.alternatives(0).required;
   std::vector<Literal> literals;
+  literals.reserve(choice.size());
   for (const std::string& text : choice) {
     const std::string_view kept = trim(trim(text).substr(0, longest_literal));
     Literal literal{reader.any_case() ? lowered(kept) : std::string(kept), reader.any_case()};

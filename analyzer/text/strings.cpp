@@ -23,19 +23,6 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
 
 }  // namespace
 
-std::string_view trim_end(std::string_view text) {
-  while (!text.empty() && is_space(text.back())) text.remove_suffix(1);
-  return text;
-}
-
-std::size_t indent_of(std::string_view text) {
-  return static_cast<std::size_t>(std::ranges::find_if(text, [](char c) { return !is_space(c); }) - text.begin());
-}
-
-std::string_view trim(std::string_view text) {
-  return trim_end(text.substr(indent_of(text)));
-}
-
 std::string lowered(std::string_view text) {
   std::string result(text);
   for (char& c : result) {
@@ -46,6 +33,15 @@ std::string lowered(std::string_view text) {
 
 std::string collapse_space(std::string_view text) {
   std::string result(trim(text));
+  // Most texts need no change, and this loop becomes vector instructions.
+  const std::string_view bytes = result;
+  unsigned char changes = 0;
+  for (std::size_t at = 1; at < bytes.size(); ++at) {
+    const auto control = static_cast<unsigned char>(bytes[at] - '\t');
+    const auto spaces = static_cast<unsigned char>((bytes[at] ^ ' ') | (bytes[at - 1] ^ ' '));
+    changes |= control <= '\r' - '\t' || spaces == 0 ? 1 : 0;
+  }
+  if (changes == 0) return result;
   char* kept = result.data();
   bool after_space = false;
   for (const char c : result) {

@@ -39,9 +39,19 @@ std::size_t count_bytes(std::string_view text, Test test) {
   return count;
 }
 
-std::string_view trim(std::string_view text);
-std::string_view trim_end(std::string_view text);
-std::size_t indent_of(std::string_view text);
+inline std::size_t indent_of(std::string_view text) {
+  std::size_t indent = 0;
+  while (indent < text.size() && is_space(text[indent])) ++indent;
+  return indent;
+}
+inline std::string_view trim_end(std::string_view text) {
+  while (!text.empty() && is_space(text.back())) text.remove_suffix(1);
+  return text;
+}
+inline std::string_view trim(std::string_view text) {
+  return trim_end(text.substr(indent_of(text)));
+}
+
 std::string lowered(std::string_view text);
 
 // Every run of white space becomes one space, and the ends are trimmed.

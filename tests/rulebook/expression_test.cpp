@@ -62,6 +62,17 @@ TEST_CASE("conditions are true, false or unknown", "[rulebook]") {
     CHECK_THROWS_AS(Expression(broken), SyntaxError);
 }
 
+TEST_CASE("parsing can wait until first use, and then serves every copy", "[rulebook]") {
+  const Sample sample;
+  const Expression original("cuda > 11.8", Parsing::on_use);
+  const std::vector<Expression> copies{original};
+  CHECK(copies[0].is_true(sample.context()));
+  CHECK(&copies[0].root() == &original.root());
+  CHECK(Template("{cudnn + 1} {{x}}", Parsing::on_use).fill(sample.context()) == "9 {x}");
+  const Expression broken("cuda >", Parsing::on_use);
+  CHECK_THROWS_AS(broken.root(), SyntaxError);
+}
+
 TEST_CASE("a command quotes what came from the log, or is dropped", "[rulebook]") {
   const Sample sample;
   CHECK(Template("ls {path} {{x}}").fill(sample.context()) == "ls a b;c {x}");

@@ -1,8 +1,11 @@
 #include <random>
 #include <set>
+#include <span>
 
 #include "catch.h"
+#include "random_text.h"
 #include "text/demangle.h"
+#include "text/grams.h"
 #include "text/literal_set.h"
 #include "text/pattern.h"
 #include "text/required_literals.h"
@@ -16,12 +19,6 @@ std::string literals_of(std::string_view pattern) {
   std::vector<std::string> texts;
   for (const Literal& literal : required_literals(pattern)) texts.push_back(literal.text);
   return join(texts, "|");
-}
-
-std::string random_text(std::mt19937& random, std::string_view alphabet, std::size_t length) {
-  std::string text;
-  while (text.size() < length) text += alphabet[random() % alphabet.size()];
-  return text;
 }
 
 TEST_CASE("required literals are the rarest text that every match holds", "[text]") {
@@ -40,9 +37,10 @@ TEST_CASE("no match of a random pattern lacks its required literals", "[text]") 
   std::mt19937 random(1);
   int matches = 0;
   for (int round = 0; round < 1500; ++round) {
-    std::string source;
-    for (auto count = 1 + random() % 6; count > 0; --count) source += pieces[random() % pieces.size()];
+    const std::string source = random_pattern(random, pieces);
     const Pattern pattern(source);
+    // This compiles it. Until then, it would itself go by its required literals.
+    if (!pattern.error().empty()) continue;
     const std::vector<Literal> literals = required_literals(source);
     for (int attempt = 0; attempt < 10 && !literals.empty(); ++attempt) {
       const std::string text = random_text(random, "aabbc ", 10);
@@ -105,6 +103,26 @@ TEST_CASE("a set of literals agrees with a plain search, while it learns and whe
   CHECK(hits_of(set, "abab").count({0, 4}) == 0);
   set.unmute_all();
   CHECK(hits_of(set, "abab").count({0, 4}) == 1);
+}
+
+TEST_CASE("sifting by vectors of either width finds the grams that the table holds", "[text]") {
+  std::mt19937 random(6);
+  std::vector<std::uint16_t> table(slot_count);
+  for (std::uint16_t& set : table) set = random() % 3 == 0 ? 0xFFFF : static_cast<std::uint16_t>(random());
+  for (const std::size_t size : {0, 1, 17, 18, 19, 33, 34, 35, 100, 2049, 2050, 5000}) {
+    std::vector<char> text(size);
+    for (char& c : text) c = static_cast<char>(random());
+    for (const auto way : {sift, sift_narrow}) {
+      Suspects suspects;
+      const std::size_t sifted = way({text.data(), size}, table.data(), suspects);
+      CHECK((sifted > 0) == (size >= 18));
+      std::vector<std::uint16_t> expected;
+      for (std::size_t at = 0; at < sifted; at += 2) {
+        if (holds(table[slot_at(&text[at])], fourth_at(&text[at]))) expected.push_back(static_cast<std::uint16_t>(at));
+      }
+      CHECK(std::ranges::equal(std::span(suspects.offsets).first(suspects.count), expected));
+    }
+  }
 }
 
 TEST_CASE("symbols are demangled, unless their name would be endless", "[text]") {

@@ -1,5 +1,6 @@
 #include "parse/format.h"
 #include "text/pattern.h"
+#include "text/strings.h"
 
 namespace checkfail {
 namespace {
@@ -7,7 +8,8 @@ namespace {
 // A Python exception carries the C++ error with its header.
 void read_source(Event& event) {
   static const Pattern header(R"(\[\d\d:\d\d:\d\d\] (\S+:\d+): )");
-  if (const Match match = event.source.empty() ? header.find(event.message) : Match()) event.source = match[1];
+  if (!event.source.empty() || !contains(event.message, "] ")) return;
+  if (const Match match = header.find(event.message)) event.source = match[1];
 }
 
 }  // namespace

@@ -1,5 +1,6 @@
 #include "parse/format.h"
 #include "text/pattern.h"
+#include "text/strings.h"
 
 namespace checkfail {
 namespace {
@@ -7,7 +8,8 @@ namespace {
 // An enforce message ends with where it was raised: " at (path/file.cc:69)", or " at [path/file.cc:69]" in Fluid.
 void read_source(Event& event) {
   static const Pattern place(R"((?:\(at |\sat [(\[])(\S+\.(?:cc|cu|h):\d+)[)\]])");
-  if (const Match match = event.source.empty() ? place.find(event.message) : Match()) event.source = match[1];
+  if (!event.source.empty() || !contains(event.message, "at ")) return;
+  if (const Match match = place.find(event.message)) event.source = match[1];
 }
 
 }  // namespace
