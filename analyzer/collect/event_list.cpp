@@ -77,9 +77,9 @@ void EventList::add(Event&& event) {
     attempt_ += matcher_.book().signatures[match.signature].restart ? 1 : 0;
   tally(event, event.matches, event);
   if (entries_.size() >= most_events) make_room();
-  const std::int64_t order = event.order;
   const int worth = worth_of(event);
-  by_last_order_[order] = &entries_.emplace(std::move(key), Entry{std::move(event), order, worth}).first->second;
+  Entry& entry = entries_.try_emplace(std::move(key), std::move(event), worth).first->second;
+  by_last_order_[entry.last_order] = &entry;
 }
 
 void EventList::tally(const Event& told, const std::vector<SignatureMatch>& matches, Event& kept) {

@@ -4,6 +4,7 @@
 #include <map>
 #include <string>
 #include <unordered_map>
+#include <utility>
 #include <vector>
 
 #include "model/event.h"
@@ -29,6 +30,8 @@ class EventList {
 
  private:
   struct Entry {
+    Entry(Event&& first, int value) : event(std::move(first)), last_order(event.order), worth(value) {}
+
     Event event;
     std::int64_t last_order;
     int worth;

@@ -16,8 +16,21 @@ constexpr std::size_t npos = std::string_view::npos;
 constexpr std::size_t long_line_overlap = 1024;
 constexpr std::size_t longest_look_back = 64UL << 10U;
 
+std::int64_t count_newlines_anywhere(std::string_view text) {
+  return static_cast<std::int64_t>(count_bytes<224>(text, [](char c) { return c == '\n'; }));
+}
+
+#ifdef __x86_64__
+[[gnu::target("avx2"), gnu::flatten]] std::int64_t count_newlines_by_avx2(std::string_view text) {
+  return count_newlines_anywhere(text);
+}
+#endif
+
 std::int64_t count_newlines(std::string_view text) {
-  return static_cast<std::int64_t>(count_bytes<240>(text, [](char c) { return c == '\n'; }));
+#ifdef __x86_64__
+  if (__builtin_cpu_supports("avx2")) return count_newlines_by_avx2(text);
+#endif
+  return count_newlines_anywhere(text);
 }
 
 // The start of the line that is `lines` above the one that holds `offset`, but not before `floor`.

@@ -1,8 +1,8 @@
 #include "input/terminal_codes.h"
 
-#include <algorithm>
 #include <cstring>
 #include <string_view>
+#include <utility>
 
 namespace checkfail {
 namespace {
@@ -28,18 +28,24 @@ std::size_t sequence_length(std::string_view text) {
   return within(1, '0', '~') ? 2 : 1;
 }
 
+// The first escape or NUL from `at` on, or the size. strchrnul looks for both in one pass, but needs a NUL at the end.
+std::size_t next_code(char* text, std::size_t at, std::size_t size) {
+  const char last = std::exchange(text[size - 1], 0);
+  const auto found = static_cast<std::size_t>(strchrnul(text + at, escape) - text);
+  text[size - 1] = last;
+  return text[found] == 0 || text[found] == escape ? found : size;
+}
+
 }  // namespace
 
 std::size_t strip_terminal_codes(char* text, std::size_t size) {
   const std::string_view all(text, size);
   std::size_t kept = 0;
-  std::size_t zero = std::min(all.find('\0'), size);
   for (std::size_t at = 0; at < size;) {
-    if (zero < at) zero = std::min(all.find('\0', at), size);
-    const std::size_t end = std::min(all.substr(0, zero).find(escape, at), zero);
+    const std::size_t end = next_code(text, at, size);
     if (kept != at) std::memmove(text + kept, text + at, end - at);
     kept += end - at;
-    at = end + (end == zero ? 1 : sequence_length(all.substr(end)));
+    at = end + (end == size || text[end] == 0 ? 1 : sequence_length(all.substr(end)));
   }
   return kept;
 }

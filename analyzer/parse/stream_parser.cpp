@@ -235,10 +235,11 @@ void StreamParser::locate(Event& event, const Line& line, const Record& record) 
   if (!event.rank) event.rank = line.rank ? line.rank : record.rank;
 }
 
-void StreamParser::open(Event&& event, Extent extent, const Line& line, const Record& record) {
+void StreamParser::open(Event&& found, Extent extent, const Line& line, const Record& record) {
   close_event();
+  Open& opened = open_.emplace(std::move(found), extent);
+  Event& event = opened.event;
   locate(event, line, record);
-  Open opened{.extent = extent};
   opened.native_record = record.has_header || event.message.starts_with("terminate called");
 
   const bool takes_frames =
@@ -262,8 +263,6 @@ void StreamParser::open(Event&& event, Extent extent, const Line& line, const Re
   }
   if (watched_.size() == most_watched) watched_.erase(watched_.begin());
   watched_.push_back({event.order, line.number, {}});
-  opened.event = std::move(event);
-  open_ = std::move(opened);
   last_event_line_ = line.number;
 }
 

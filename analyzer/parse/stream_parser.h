@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "model/line.h"
@@ -37,8 +38,10 @@ class StreamParser {
  private:
   // An event whose message or trailing frames may still grow.
   struct Open {
+    Open(Event&& found, Extent reach) : event(std::move(found)), extent(reach) {}
+
     Event event;
-    Extent extent = Extent::line;
+    Extent extent;
     std::string logger;            // Set where the logger repeats its header on every line of the message.
     FrameList frames;              // Those after the message.
     FrameList leading;             // Those before it,
@@ -54,6 +57,8 @@ class StreamParser {
 
   // Frames that wait for their message.
   struct Traceback {
+    explicit Traceback(FrameList outer) : frames(std::move(outer)) {}
+
     Event place;
     FrameList frames;
     std::string logger;
@@ -80,7 +85,7 @@ class StreamParser {
   void on_other_line(const Line& line, const Record& record);
   void watch_routine(const Line& line, const Record& record);
 
-  void open(Event&& event, Extent extent, const Line& line, const Record& record);
+  void open(Event&& found, Extent extent, const Line& line, const Record& record);
   void append(std::string_view text, const Line& line);
   void begin_traceback(const Line& line, const Record& record);
   void close_event();

@@ -58,10 +58,9 @@ void StreamParser::begin_traceback(const Line& line, const Record& record) {
     return;  // Another process's.
   abandon_traceback();
 
-  traceback_ = Traceback{};
+  traceback_.emplace(std::move(outer));
   locate(traceback_->place, line, record);
   traceback_->place.handled = next_is_chained_ ? last_was_handled_ : logged;
-  traceback_->frames = std::move(outer);
   traceback_->logger = logger_of(record);
   traceback_->excerpt = trim(record.body);
   traceback_->indent = indent_of(without_bars(record.body));

@@ -32,7 +32,7 @@ unsigned zero_lanes(Narrow lanes) {
 
 // Eight entries of the table. Written as a list, they take the compiler half as many instructions again.
 template <int... Lane>
-Narrow look_up(const std::uint16_t* table, const std::uint16_t* slots, std::integer_sequence<int, Lane...>) {
+Narrow entries_of(const std::uint16_t* table, const std::uint16_t* slots, std::integer_sequence<int, Lane...>) {
 #ifdef __SSE2__
   __m128i lanes = _mm_setzero_si128();
   ((lanes = _mm_insert_epi16(lanes, table[slots[Lane]], Lane)), ...);
@@ -42,35 +42,49 @@ Narrow look_up(const std::uint16_t* table, const std::uint16_t* slots, std::inte
 #endif
 }
 
+void look_up(const std::uint16_t* table, const std::uint16_t* slots, Narrow& entries) {
+  entries = entries_of(table, slots, std::make_integer_sequence<int, sizeof(Narrow) / 2>());
+}
+
+#ifdef __x86_64__
+[[gnu::target("avx2")]] void look_up(const std::uint16_t* table, const std::uint16_t* slots, Wide& entries) {
+  Narrow low;
+  Narrow high;
+  look_up(table, slots, low);
+  look_up(table, slots + sizeof(Narrow) / 2, high);
+  entries = reinterpret_cast<Wide>(_mm256_set_m128i(reinterpret_cast<__m128i>(high), reinterpret_cast<__m128i>(low)));
+}
+#endif
+
 template <typename Lanes>
 std::size_t sift_rows(std::string_view text, const std::uint16_t* table, Suspects& suspects) {
   constexpr std::size_t most_rows = Suspects::most_bytes / sizeof(Lanes);
   const std::size_t rows = std::min(most_rows, (text.size() - std::min<std::size_t>(text.size(), 2)) / sizeof(Lanes));
-  // Slots go through memory: taking them out of a vector one by one is slower. Their entries then take their place.
-  alignas(Lanes) std::array<std::uint16_t, Suspects::most_bytes / 2> entries;
-  for (std::size_t at = 0; at < rows * sizeof(Lanes); at += sizeof(Lanes)) {
-    Lanes slots;
-    read_slot(&text[at], slots);
-    std::memcpy(&entries[at / 2], &slots, sizeof slots);
-  }
-  for (std::size_t at = 0; at < rows * sizeof(Lanes); at += sizeof(Narrow)) {
-    const Narrow sets = look_up(table, &entries[at / 2], std::make_integer_sequence<int, sizeof(Narrow) / 2>());
-    std::memcpy(&entries[at / 2], &sets, sizeof sets);
-  }
+  // Slots go through memory, some rows ahead: taking them out of a vector one by one is slower.
+  constexpr std::size_t lead = 4 * sizeof(Lanes);
+  const std::size_t size = rows * sizeof(Lanes);
+  alignas(Lanes) std::array<std::uint16_t, Suspects::most_bytes / 2> slots;
+  const auto store_slots = [&](std::size_t at) {
+    Lanes row;
+    read_slot(&text[at], row);
+    std::memcpy(&slots[at / 2], &row, sizeof row);
+  };
+  for (std::size_t at = 0; at < std::min(lead, size); at += sizeof(Lanes)) store_slots(at);
 
-  // This loop has no branch to mispredict. It keeps only the rows that have a suspect.
+  // This loop has no branch that depends on the text. It keeps only the rows that have a suspect.
   std::array<std::uint32_t, most_rows> found;
   std::array<std::uint16_t, most_rows> starts;
   std::size_t kept = 0;
-  for (std::size_t row = 0; row < rows; ++row) {
-    Lanes missing;
-    read_fourth(&text[row * sizeof(Lanes)], missing);
+  for (std::size_t at = 0; at < size; at += sizeof(Lanes)) {
+    store_slots(std::min(at + lead, size - sizeof(Lanes)));
     Lanes allowed;
-    std::memcpy(&allowed, &entries[row * sizeof(Lanes) / 2], sizeof allowed);
+    look_up(table, &slots[at / 2], allowed);
+    Lanes missing;
+    read_fourth(&text[at], missing);
     missing &= ~allowed;
     const unsigned lanes = zero_lanes(missing);
     found[kept] = lanes;
-    starts[kept] = static_cast<std::uint16_t>(row * sizeof(Lanes));
+    starts[kept] = static_cast<std::uint16_t>(at);
     kept += lanes != 0 ? 1 : 0;
   }
   suspects.count = 0;
@@ -78,7 +92,7 @@ std::size_t sift_rows(std::string_view text, const std::uint16_t* table, Suspect
     for (unsigned lanes = found[i]; lanes != 0; lanes &= lanes - 1)
       suspects.offsets[suspects.count++] = static_cast<std::uint16_t>(starts[i] + std::countr_zero(lanes));
   }
-  return rows * sizeof(Lanes);
+  return size;
 }
 
 #ifdef __x86_64__

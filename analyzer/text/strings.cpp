@@ -71,6 +71,7 @@ std::string join(const std::vector<std::string>& parts, std::string_view separat
 }
 
 std::optional<std::int64_t> to_integer(std::string_view text) {
+  if (text.empty()) return std::nullopt;
   const bool hexadecimal = text.starts_with("0x") || text.starts_with("0X");
   if (hexadecimal) text.remove_prefix(2);
   std::int64_t value = 0;

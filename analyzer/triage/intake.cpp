@@ -139,4 +139,11 @@ void take_in(const Input& input, const Receiver& receiver) {
   file.submit_jobs();
 }
 
+void read_ahead(const Input& input) {
+  constexpr off_t start = 128L << 10U;  // Beyond this, the system reads ahead by itself.
+  if (!input.plain_file) return;
+  const Descriptor file(open(input.name.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
+  if (file) posix_fadvise(file.get(), 0, start, POSIX_FADV_WILLNEED);
+}
+
 }  // namespace checkfail::triage

@@ -9,4 +9,7 @@ namespace checkfail::triage {
 // What cannot be read becomes a complaint, and what was read before it stands.
 void take_in(const Input& input, const Receiver& receiver);
 
+// Has the system begin to read an input that will be taken in soon, so that no core waits for the disk then.
+void read_ahead(const Input& input);
+
 }  // namespace checkfail::triage

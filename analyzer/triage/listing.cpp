@@ -19,7 +19,7 @@ class Lister {
     const fs::path real = fs::weakly_canonical(path, ignored);
     const std::string identity = path == "-" || real.empty() ? path : real.string();
     if (path != "-" && fs::is_directory(path, ignored)) return add_folder(path, identity);
-    add_file(path, identity);
+    add_file(path, identity, path != "-" && fs::is_regular_file(path, ignored));
   }
 
   std::vector<Input> take() {
@@ -28,10 +28,10 @@ class Lister {
   }
 
  private:
-  void add_file(const std::string& path, const std::string& identity) {
+  void add_file(const std::string& path, const std::string& identity, bool plain) {
     if (!seen_.insert(identity).second) return;
     const std::optional<std::string> job = job_of(path);
-    if (!job) return inputs_.push_back({path});
+    if (!job) return inputs_.push_back({.name = path, .plain_file = plain});
     const auto [entry, fresh] = jobs_.emplace(*job, inputs_.size());
     if (fresh) inputs_.push_back({*job});
     inputs_[entry->second].job_files.push_back(path);
@@ -61,7 +61,7 @@ class Lister {
     for (const auto& [name, kind] : entries) {
       const std::string path = name == "-" && prefix.empty() ? "./-" : prefix + name;
       std::error_code ignored;
-      if (kind == Kind::file) add_file(path, real_prefix + name);
+      if (kind == Kind::file) add_file(path, real_prefix + name, true);
       if (kind == Kind::subfolder) add_folder(path, real_prefix + name);
       // A link to a folder ("latest", a data set) can lead anywhere, and is followed only when it is named.
       if (kind == Kind::link && !fs::is_directory(path, ignored)) add_path(path);

@@ -12,6 +12,7 @@ struct Input {
   std::string name;                    // A file's path, "-" for standard input, or a job's name.
   std::vector<std::string> job_files;  // Empty for a single file.
   std::string problem;                 // Why it cannot be read, if listing showed that already.
+  bool plain_file = false;  // Listing showed that it is no pipe or device, for which being opened has effects.
 };
 
 // Everything under these paths, each file once, in an order that depends on names alone. Hidden files are left out.

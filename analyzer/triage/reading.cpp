@@ -108,6 +108,8 @@ class Crew {
   }
 
   void read(std::size_t index, LazyExaminer& examiner) {
+    constexpr std::size_t lead = 32;
+    if (index + lead < inputs_.size()) read_ahead(inputs_[index + lead]);
     std::size_t place = 0;
     const auto submit = [&](Submission submission) {
       const Position position(index, place++);

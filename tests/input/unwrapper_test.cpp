@@ -2,6 +2,7 @@
 
 #include "catch.h"
 #include "input/prefixes.h"
+#include "input/terminal_codes.h"
 #include "text/strings.h"
 
 namespace checkfail::test {
@@ -48,6 +49,22 @@ TEST_CASE("wrappers keep the number of their line", "[input]") {
   CHECK(shown(" 10%|#\r 20%|##\r") == "1: 10%|#|1: 20%|##");
   CHECK(shown("> ```python\n> in &lt;module&gt;```") == "1:<fence>|2:in <module>|2:<fence>");
   CHECK(shown("# **F1103 a**\n**\\* Check\n←[0;31mred←[0m") == "1:F1103 a|2:*** Check|3:red");
+}
+
+TEST_CASE("terminal codes and NULs are taken out wherever they stand", "[input]") {
+  using namespace std::string_literals;
+  const auto stripped = [](std::string text) {
+    text.resize(strip_terminal_codes(text.data(), text.size()));
+    return text;
+  };
+  const std::string plain = "abc";
+  for (const std::string& code : {"\0"s, "\0\0"s, "\x1b[1;31m"s, "\x1b]0;title\a"s, "\x1b(B\0"s}) {
+    for (std::size_t at = 0; at <= plain.size(); ++at) CHECK(stripped(std::string(plain).insert(at, code)) == plain);
+    CHECK(stripped(code).empty());
+  }
+  CHECK(stripped(plain + "\x1b") == plain);
+  CHECK(stripped(plain) == plain);
+  CHECK(stripped("").empty());
 }
 
 TEST_CASE("lines broken at a terminal's edge are joined, and equally long records are not", "[input]") {

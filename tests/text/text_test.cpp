@@ -79,7 +79,7 @@ TEST_CASE("bytes are counted at every length", "[text]") {
   const auto is_a = [](char c) { return c == 'a'; };
   for (std::size_t size = 0; size < 600; ++size) {
     const std::string text = "b" + std::string(size, 'a') + "\xFF";
-    CHECK((count_bytes(text, is_a) == size && count_bytes<240>(text, is_a) == size));
+    CHECK((count_bytes(text, is_a) == size && count_bytes<224>(text, is_a) == size));
   }
 }
 
