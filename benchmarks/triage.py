@@ -12,6 +12,7 @@ import json
 import os
 import random
 import re
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -98,20 +99,26 @@ class Cost:
     megabytes: float
 
 
-def measure(program: str, source: Path, output_format: str, count: int, runs: int) -> Cost:
-    """The run with the median time. Each must have counted every report."""
-    costs = []
-    for _ in range(runs):
-        with tempfile.TemporaryFile() as output:
-            start = time.monotonic()
-            child = subprocess.Popen([program, "triage", "--format", output_format, source], stdout=output)
-            _, status, usage = os.wait4(child.pid, 0)
-            costs.append(Cost(time.monotonic() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024 / 1e6))
-            output.seek(0)
-            if status != 0 or not re.search(rf'^{count} reports|"reports":{count},'.encode(), output.read(200_000)):
-                sys.exit(f"triage of {source} failed, or did not count {count} reports")
-    cost = sorted(costs, key=lambda cost: cost.seconds)[runs // 2]
-    kind = "files" if source.is_dir() else "export"
+def measure(program: str, source: Path, output_format: str, count: int) -> Cost:
+    """One run, which must have counted every report."""
+    with tempfile.TemporaryFile() as output:
+        start = time.monotonic()
+        child = subprocess.Popen([program, "triage", "--format", output_format, source], stdout=output)
+        _, status, usage = os.wait4(child.pid, 0)
+        cost = Cost(time.monotonic() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024 / 1e6)
+        output.seek(0)
+        if status != 0 or not re.search(rf'^{count} reports|"reports":{count},'.encode(), output.read(200_000)):
+            sys.exit(f"triage of {source} failed, or did not count {count} reports")
+    return cost
+
+
+def summarise(count: int, kind: str, output_format: str, costs: list[Cost]) -> Cost:
+    """Prints and gives the mean times, and the most memory."""
+    cost = Cost(
+        statistics.mean(cost.seconds for cost in costs),
+        statistics.mean(cost.cpu_seconds for cost in costs),
+        max(cost.megabytes for cost in costs),
+    )
     print(f"{count:>8} {kind:7} {output_format:6} {cost.seconds:8.2f} {cost.cpu_seconds:8.2f} {cost.megabytes:8.0f}")
     sys.stdout.flush()
     return cost
@@ -122,26 +129,35 @@ def main() -> int:
     parser.add_argument("program", nargs="?", default=str(ROOT / "build/release/bin/checkfail"))
     parser.add_argument("--write", type=Path, metavar="DIR")
     parser.add_argument("--count", type=int, default=10_000, help="the limits are meant for the default")
-    parser.add_argument("--runs", type=int, default=3)
+    parser.add_argument("--runs", type=int, default=5, help="short runs on each side of a long one")
     options = parser.parse_args()
     if options.write:
         write_reports(options.write, options.count)
         return 0
 
+    program, count = options.program, options.count
     os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:CORES])
     print(" reports input   format   wall s    CPU s  peak MB")
     with tempfile.TemporaryDirectory() as work:
         few, many, export = Path(work, "few"), Path(work, "many"), Path(work, "issues.jsonl")
-        write_reports(few, options.count, export)
-        cases = [(few, "text"), (few, "json"), (few, "html"), (export, "html")]
-        small = [measure(options.program, *case, options.count, options.runs) for case in cases]
-        write_reports(many, options.count * 10)
-        large = [measure(options.program, many, name, options.count * 10, 1) for name in ("text", "json", "html")]
+        write_reports(few, count, export)
+        write_reports(many, count * 10)
+        os.sync()  # Or writing them out would share the cores with the first runs.
+        small, growths = [], []
+        for name in ("text", "json", "html"):
+            # A shared machine's speed drifts. Short runs on both sides of the long one meet the same drift.
+            costs = [measure(program, few, name, count) for _ in range(options.runs)]
+            large = measure(program, many, name, count * 10)
+            costs += [measure(program, few, name, count) for _ in range(options.runs)]
+            small.append(summarise(count, "files", name, costs))
+            growths.append(summarise(count * 10, "files", name, [large]).seconds / small[-1].seconds)
+        costs = [measure(program, export, "html", count) for _ in range(options.runs)]
+        small.append(summarise(count, "export", "html", costs))
 
     results = [
         ("slowest time, s", max(cost.seconds for cost in small), MOST_SECONDS),
         ("most memory, MB", max(cost.megabytes for cost in small), MOST_MEGABYTES),
-        ("growth for ten times as many", max(b.seconds / a.seconds for a, b in zip(small, large)), MOST_GROWTH),
+        ("growth for ten times as many", max(growths), MOST_GROWTH),
     ]
     for name, value, limit in results:
         print(f"{'ok  ' if value <= limit else 'FAIL'} {name}: {value:.1f}, at most {limit:.0f}")
