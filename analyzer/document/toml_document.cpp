@@ -7,10 +7,10 @@
 #define TOML_ENABLE_FORMATTERS 0
 
 // Its test for white space takes letters such as "é" to be unreachable. They are not white space.
-#if __has_include(<toml++/impl/preprocessor.hpp>)
-#include <toml++/impl/preprocessor.hpp>
+#if __has_include(<toml++/impl/forward_declarations.hpp>)
+#include <toml++/impl/forward_declarations.hpp>
 #else
-#include <toml++/impl/preprocessor.h>
+#include <toml++/impl/forward_declarations.h>
 #endif
 #pragma push_macro("TOML_UNREACHABLE")
 #undef TOML_UNREACHABLE
