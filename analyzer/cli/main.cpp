@@ -41,6 +41,9 @@ int dispatch(const std::vector<std::string>& arguments, std::optional<ino_t> pip
 int run(const std::vector<std::string>& arguments, std::optional<ino_t> pipe) {
   try {
     return dispatch(arguments, pipe);
+  } catch (const std::bad_alloc&) {
+    print_error("checkfail: out of memory; raise this process's limit (ulimit -v), or give it less to read\n");
+    return exit_trouble;
   } catch (const std::exception& error) {
     print_error("checkfail: " + collapse_space(error.what()) + "\n");
     return exit_trouble;

@@ -22,13 +22,16 @@ constexpr std::size_t most_notes = 5;
 
 // One report's text, without its launcher's prefix.
 struct Piece {
-  std::string prefix;
-  std::string text;
+  std::string_view text() const { return joined.empty() ? first_line : joined; }
+
+  std::string_view prefix;
+  std::string_view first_line;
   std::size_t line = 0;
+  std::string joined;  // Only for a report of several lines: a copy of each would double the input.
 };
 
 // A report is one line, or the several that `--format json` prints, each with the prefix of the first.
-std::vector<Piece> cut_up(std::string_view text, std::vector<std::string>& strays) {
+std::vector<Piece> cut_up(std::string_view text, std::vector<std::string_view>& strays) {
   static const Pattern opening(R"(\{ ?(?:".*)?"schema" ?:)");
   static const Pattern inner(R"(\{"id":|\],"causes":|\]\}$)");
   std::vector<Piece> pieces;
@@ -39,13 +42,15 @@ std::vector<Piece> cut_up(std::string_view text, std::vector<std::string>& stray
     line = trim_end(line);
     if (const Match start = opening.find(line)) {
       last_of_prefix[std::string(line.substr(0, start.begin()))] = pieces.size();
-      pieces.push_back({std::string(line.substr(0, start.begin())), std::string(line.substr(start.begin())), number});
+      pieces.push_back({line.substr(0, start.begin()), line.substr(start.begin()), number});
       continue;
     }
     const Match rest = inner.find(line);
     const auto open = rest ? last_of_prefix.find(line.substr(0, rest.begin())) : last_of_prefix.end();
     if (open != last_of_prefix.end()) {
-      pieces[open->second].text += line.substr(rest.begin());
+      Piece& piece = pieces[open->second];
+      if (piece.joined.empty()) piece.joined = piece.first_line;
+      piece.joined += line.substr(rest.begin());
     } else if (!line.empty()) {
       strays.emplace_back(line);
     }
@@ -93,17 +98,18 @@ std::string_view name_of(NodeState state) {
 NodeReports read_node_reports(std::string_view text, const std::string& name) {
   static const Pattern named(R"(^([A-Za-z][\w.-]*): $)");
   static const Pattern newer(R"("schema" ?: ?(?:[2-9]|1\d))");
-  std::vector<std::string> strays;
+  std::vector<std::string_view> strays;
   const std::vector<Piece> pieces = cut_up(text, strays);
   NodeReports reports;
   std::vector<std::string> damage;
   for (const Piece& piece : pieces) {
     try {
-      NodeReport node = read_node_line(piece.text, pieces.size() == 1 ? name : name + ":" + std::to_string(piece.line));
+      NodeReport node =
+          read_node_line(piece.text(), pieces.size() == 1 ? name : name + ":" + std::to_string(piece.line));
       if (const Match match = named.find(piece.prefix)) node.name = node.probes.environment.node = match[1];
       reports.nodes.push_back(std::move(node));
     } catch (const Error& error) {
-      if (newer.in(piece.text)) throw;
+      if (newer.in(piece.text())) throw;
       damage.emplace_back(error.what());
     }
   }

@@ -76,6 +76,7 @@ reports "deep JSON in a record" "$found" < <(printf '{"log": "%s", "a": ' "$cras
 reports "deep JSON in a notebook" '.notes[0] | test("damaged")' < <(deep '{"cells": ')
 deep '{"schema": 1, "probes": ' >deep.json
 refuses "deep JSON in a probe report" "nested too deeply" --probes deep.json <<<"$crash"
+refuses "probe reports that do not fit" "out of memory" --probes <(repeat x 260000000) <<<"$crash"
 mkdir rules
 { echo 'format = 1' && printf 'a = ' && repeat '[' 1000000; } >rules/deep.toml
 refuses "deep TOML" "deep.toml:2:" --rules rules <<<"$crash"
