@@ -16,8 +16,8 @@ namespace checkfail {
 namespace {
 
 // Freeing the rules would take a tenth of a small log's time. A process diagnoses one crash, so they are left.
-const Rulebook& until_exit(Rulebook book) {
-  static const Rulebook* const kept = new Rulebook(std::move(book));
+const Rulebook& open_until_exit(const std::vector<std::string>& folders) {
+  static const Rulebook* const kept = new Rulebook(open_rulebook(folders));
   return *kept;
 }
 
@@ -50,7 +50,7 @@ Findings read_logs(const std::vector<std::string>& paths, const Matcher& matcher
 
 int diagnose_command(const Options& options, const std::vector<std::string>& paths, const LiveJob& job) {
   // Whatever can be wrong with the command is found before the log, which may be a pipe, is consumed.
-  const Rulebook& book = until_exit(open_rulebook(options.rule_folders));
+  const Rulebook& book = open_until_exit(options.rule_folders);
   const Environment environment = chosen_environment(options);
   if (options.saved_probes == "-" && std::find(paths.begin(), paths.end(), "-") != paths.end())
     throw Error("the log and --probes cannot both come from standard input; put one in a file");
