@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <iterator>
 #include <numeric>
 #include <unordered_map>
 
@@ -177,13 +176,10 @@ std::vector<SignatureMatch> Matcher::match_event(const Event& event, Among among
 
 void Matcher::complete(Event& event) const {
   Subject subject{event};
-  std::vector<SignatureMatch> wordless = match_each(book_, wordless_, subject);
-  std::vector<SignatureMatch> all;
-  all.reserve(wordless.size() + event.matches.size());
-  std::merge(std::move_iterator(wordless.begin()), std::move_iterator(wordless.end()),
-             std::move_iterator(event.matches.begin()), std::move_iterator(event.matches.end()),
-             std::back_inserter(all), [](const auto& a, const auto& b) { return a.signature < b.signature; });
-  event.matches = std::move(all);
+  std::vector<SignatureMatch> matches = match_each(book_, wordless_, subject);
+  for (SignatureMatch& match : event.matches) matches.push_back(std::move(match));
+  std::ranges::sort(matches, {}, &SignatureMatch::signature);
+  event.matches = std::move(matches);
 }
 
 }  // namespace checkfail

@@ -33,15 +33,6 @@ std::string lowered(std::string_view text) {
 
 std::string collapse_space(std::string_view text) {
   std::string result(trim(text));
-  // Most texts need no change, and this loop becomes vector instructions.
-  const std::string_view bytes = result;
-  unsigned char changes = 0;
-  for (std::size_t at = 1; at < bytes.size(); ++at) {
-    const auto control = static_cast<unsigned char>(bytes[at] - '\t');
-    const auto spaces = static_cast<unsigned char>((bytes[at] ^ ' ') | (bytes[at - 1] ^ ' '));
-    changes |= control <= '\r' - '\t' || spaces == 0 ? 1 : 0;
-  }
-  if (changes == 0) return result;
   char* kept = result.data();
   bool after_space = false;
   for (const char c : result) {
