@@ -1,6 +1,8 @@
 #include "report/redaction.h"
 
 #include <algorithm>
+#include <cstdlib>
+#include <filesystem>
 #include <vector>
 
 #include "text/pattern_set.h"
@@ -18,22 +20,53 @@ struct Hider {
   bool posix_home = false;
 };
 
-// In ML logs a "token" is usually a piece of text, and a traceback quotes code such as `password=args.password`.
+// A traceback quotes code such as `password=args.password`.
+bool is_code(std::string_view name, std::string_view value) {
+  static const Pattern call(R"((?i)^[a-z_][a-z_.]*[(\[])");
+  static const Pattern member(
+      R"((?i)^(?:[a-z_]+\.)+[a-z_]*(?:pass(?:word|wd)|secret|key|token)$|^(?:self|args)\.\w+$)");
+  return call.in(value) || member.in(value) || value == name;
+}
+
+bool looks_random(std::string_view value) {
+  static const Pattern random(R"(^[\w+/=.~:-]{8,}$)");
+  static const Pattern words(R"(^(?:(?:[A-Za-z]{1,19}\d{0,2}|\d{1,3})(?:[_./-]+|$))+$|^\d{1,15}$)");
+  return random.in(value) && !words.in(value);
+}
+
+// In ML logs a "token" is usually a piece of text, and many a "key" names a column or a tensor.
+bool is_vague_name(std::string_view name) {
+  static const Pattern sure(
+      R"((?i)(?:^--|(?:^|[_-])(?:hf|hub|huggingface|access|api|auth|bearer|refresh|session|github|gh|gitlab|wandb|bot|)"
+      R"(secret|private)[_-]?)token$)");
+  static const Pattern vague(
+      R"((?i)(?:token|auth|credentials?|pass)$|(?:^|[_-])(?:inputs?|outputs?|text|labels?|image|audio|video|prompt|)"
+      R"(target|source|src|tgt|metric|loss|data|dataset|split|column|sort|cache|primary|foreign|partition|group|state|)"
+      R"(param|weight|dict|missing|unexpected|obs|reward|rng|prng|random|query|past|mask|stage|dispatch|graph|)"
+      R"(instance|rendezvous|config|model|answer|question|message)[_-]key$)");
+  return vague.in(name) && !sure.in(name);
+}
+
 bool is_harmless_value(const Match& match) {
   static const Pattern placeholder(
       R"((?i)^(?:none|null|nil|true|false|yes|no|str|\*+|\.\.\.|\$\{?\w+\}?|\$\{\{|%s|%\w+%|\{[\w.]*\}|<.*>|\[\w*\]?)$)");
-  static const Pattern code(R"((?i)^[a-z_][a-z_.]*[(\[]|^[a-z_.]*(?:pass(?:word|wd)|secret|key|token)$)");
-  static const Pattern vague_name(R"((?i)(?:token|auth|credentials?|pwd|pass)$)");
   static const Pattern variable(R"(^[A-Z][A-Z\d_]+$)");
-  static const Pattern random(R"(^[\w+/=.~:-]{8,}$)");
-  static const Pattern words(R"(^(?:[A-Za-z]{1,19}\d{0,2}(?:[_.-]+|$))+$|^\d{1,15}$)");
+  static const Pattern folder(R"(^(?:[/~]|[A-Za-z]:[/\\]?$))");
   const std::string_view name = match.named("name");
   const std::string_view value = match.named("hide");
   const bool quoted = !match.named("quote").empty();
-  if (placeholder.in(value) || (!quoted && !variable.in(name) && code.in(value))) return true;
-  if (name.ends_with("PWD") && (value[0] == '/' || value[0] == '~')) return true;
-  if (!vague_name.in(name)) return false;
-  return variable.in(name) ? value.size() < 6 : !random.in(value) || words.in(value);
+  if (placeholder.in(value)) return true;
+  if (!quoted && !variable.in(name) && is_code(name, value)) return true;
+  if (lowered(name).ends_with("pwd") && name != "Pwd" && folder.in(value)) return true;
+  if (!is_vague_name(name)) return false;
+  return variable.in(name) ? value.size() < 6 : !looks_random(value);
+}
+
+// "host:8080/a.git@v1" has a port and a revision where "ann:12/34@example.org" has a password and a host.
+bool is_port_or_drive(const Match& match) {
+  static const Pattern port(R"(^[^:]*:\d{1,5}/|^[A-Za-z]:/|^\[)");
+  static const Pattern host(R"(^[\w-]+(?:\.[\w-]+)*\.[A-Za-z]{2,}$)");
+  return port.in(match.named("hide")) && !host.in(match.named("host"));
 }
 
 // Symbol versions, matrix products, package pins and Git's user all look like addresses.
@@ -43,8 +76,24 @@ bool is_no_address(const Match& match) {
 }
 
 bool is_shared_folder(const Match& match) {
-  static const Pattern shared(R"([/\\](?:Public|Default|Shared|linuxbrew|conda)$)");
+  static const Pattern shared(R"((?:^|[/\\])(?:Public|Default|Shared|linuxbrew|conda|\w+\.(?:py|html|js))$)");
   return shared.in(match.named("hide"));
+}
+
+// This user's home folder, as given and without links, as alternatives of a pattern. One such as /tmp or /workspace
+// names nobody, and is left out.
+std::string own_home() {
+  const char* home = std::getenv("HOME");
+  const char* user = std::getenv("USER");
+  std::vector<std::string> forms{"/root"};
+  if (home == nullptr || home[0] != '/') return forms[0];
+  std::error_code ignored;
+  for (std::string form : {std::string(home), std::filesystem::canonical(home, ignored).string()}) {
+    while (form.ends_with('/')) form.pop_back();
+    if (std::count(form.begin(), form.end(), '/') > 1 || (user != nullptr && form == std::string("/") + user))
+      forms.push_back("\\Q" + form + "\\E");
+  }
+  return join(forms, "|");
 }
 
 bool is_git_user(const Match& match) {
@@ -57,12 +106,21 @@ std::vector<Hider> make_hiders() {
       "nvapi-|gsk_|r8_|dckr_pat_|npm_|pypi-AgE|wandb_v1_|AIza|ya29\\.|dop_v1_|hvs\\.|AKIA|ASIA";
   const std::string secret_names =
       "(?i:token|secret|pass(?:word|wd|phrase)|[_-]pass|pwd|credentials?|auth|"
-      "(?:api|access|secret|private|account|auth|client|license|subscription|encryption)[_-]?key(?:[_-]id)?)|KEY";
-  const std::string value = R"re((?:(?P<quote>\\?")(?P<hide>[^"\\\n]+)|(?P<quote>')(?P<hide>[^'\n]+)|)re"
-                            R"re((?P<hide>[^\s"'`=,;&\\)][^\s"'`,;&\\)]*)))re";
+      "(?:api|access|secret|private|account|auth|client|license|subscription|encryption)[_-]?key(?:[_-]id)?|"
+      "[a-z\\d][_-]key)|KEY";
+  const std::string quoted = R"re([bru]?(?:(?P<quote>\\?")(?P<hide>[^"\\\n]+)|(?P<quote>')(?P<hide>[^'\n]+)))re";
+  const std::string value = "(?:" + quoted + R"re(|(?P<hide>\{[^}\n]*;[^}\n]*\}|[^\s"'`=,;&\\)][^\s"'`,;&\\)]*)))re";
+  // What parts a command's words, in a shell or in the list that Python prints.
+  const std::string gap = R"re((?:\\?["'], *b?\\?["']| +))re";
+  const std::string more_words = "(?:" + gap + R"re([^\s"']+){0,12}?)re" + gap;
+  const std::string next_word = R"re((?:\\?["'], *| +))re" + value;
   const std::string before_path = R"((?:^|[^\w/.~$}*-]|(?:^|\s)-[IL]|file://|\.\.|\\[nt]|\x1b\[[\d;]*m))";
   const std::string user = R"re([^/\\\s:;,'"`()<>\[\]|*$]+)re";
-  const std::string mounts = "nfs|net|mnt|export|var|usr|data|gpfs|lustre|public|share|shared|storage|global|cluster";
+  // Clusters mount homes anywhere, and may sort them by their first letter: /n/home03/ann, /global/homes/a/ann.
+  const std::string mounts = R"((?:/[\w.-]+){0,3}?)";
+  const std::string homes = mounts + R"(/home[s\d]*(?:/[a-z])?|)" + mounts + R"(/Users|/users|/u|/global/u\d/[a-z])";
+  const std::string work_folders = mounts + R"(/(?:[a-z]?scratch\d*(?:/(?:users?|sd|gpfs))?|users|people)(?:/[a-z])?)";
+  const std::string own = own_home();
   return {
       // A block that was cut short ends where its Base64 does.
       {"PRIVATE KEY",
@@ -70,6 +128,8 @@ std::vector<Hider> make_hiders() {
            R"((?P<hide>-----BEGIN [A-Z ]*PRIVATE KEY(?: BLOCK)?-----)"
            R"((?:(?:-{0,2}[^-])*-----END [A-Z ]*PRIVATE KEY(?: BLOCK)?-----|(?:(?:\s|\\n|>)*[A-Za-z\d+/=]{16,})*)))"),
        "[private key]"},
+      {R"(://[^/\s]*:\S*@)", Pattern(R"(://(?P<hide>[^/\s"'<>@:]*:[^/\s"'<>@]*/[^\s"'<>@]*@)(?P<host>[\w.-]+))"), "",
+       is_port_or_drive},
       {R"(://[^/\s]*@)", Pattern(R"(://(?P<hide>[^/\s"'<>]+@))"), "", is_git_user},
       {R"([?&;][\w-]+=)",
        Pattern(R"((?i)(?:\?|&|&amp;)(?:[\w-]*(?:signature|credential|token|secret|password|api[_-]?key)|sig|policy|)"
@@ -79,7 +139,7 @@ std::vector<Hider> make_hiders() {
        Pattern(R"((?:hooks\.slack\.com/services/|/api/webhooks/)(?P<hide>[\w/-]{16,})|\.org/t/(?P<hide>[\w-]{16,}))"),
        "[secret]"},
       {"(?i)authorization|cookie|bearer ",
-       Pattern(R"((?i)authorization\\?["']?[ \t]*[:=][ \t]*b?\\?["']?(?:(?:bearer|basic|token|negotiate|apikey) +)"
+       Pattern(R"((?i)authorization\\?["']?\]?[ \t]*[:=,][ \t]*b?\\?["']?(?:(?:bearer|basic|token|negotiate|apikey) +)"
                R"((?P<hide>[\w+/=.~-]{4,})|(?P<hide>[\w+/=.~-]{16,}))|\bbearer +(?P<hide>[\w+/=.~-]{16,})|)"
                R"(\bcookie["']?: *["']?(?P<hide>[\w-]+=[^\n"']+))"),
        "[token]"},
@@ -91,11 +151,23 @@ std::vector<Hider> make_hiders() {
       {"(?:" + secret_names + R"()\\?["']?\]?[ \t]*[:=])",
        Pattern(R"((?P<name>[\w-]*(?:)" + secret_names + R"())\\?["']?\]?[ \t]*[=:][ \t]*)" + value), "[secret]",
        [](const Match& match) { return match.named("hide")[0] == ':' || is_harmless_value(match); }},
-      {"--[\\w-]*(?:" + secret_names + ") ", Pattern(R"((?:^|\s)--(?P<name>[\w-]*(?:)" + secret_names + ")) +" + value),
-       "[secret]", [](const Match& match) { return match.named("hide")[0] == '-' || is_harmless_value(match); }},
-      {"wandb login|curl ",
-       Pattern(
-           R"(wandb login +(?:--\w+ +)*(?P<hide>[0-9a-f]{40})|curl(?: +\S+){0,12}? +(?:-u|--user) +["']?(?P<hide>[^\s:]+:[^\s"']+))"),
+      // setdefault('X_API_KEY', '...'), and a header as a pair.
+      {"(?:" + secret_names + R"()\\?["'],)",
+       Pattern(R"(\(b?\\?["'](?P<name>(?:\w[\w-]*)?(?:)" + secret_names + R"())\\?["'], *)" + quoted + R"(\\?["']\))"),
+       "[secret]", is_harmless_value},
+      {"--[\\w-]*(?:" + secret_names + R"()[ "'\\])",
+       Pattern(R"((?:^|[\s"'])(?P<name>--[\w-]*(?:)" + secret_names + "))" + next_word), "[secret]",
+       [](const Match& match) { return match.named("hide")[0] == '-' || is_harmless_value(match); }},
+      // Where the call or the command says that it is a secret, and the name does not.
+      {R"(login\()", Pattern(R"(login\((?:(?:[^()\n]*[ ,])?(?:key|token) *= *)?)" + quoted), "[secret]"},
+      {"key", Pattern(R"(\bkey\\?["']? *[=:] *b?\\?["']?(?P<hide>[A-Za-z\d]{32,}))"), "[secret]"},
+      {"login|sshpass",
+       Pattern(R"(\b(?:(?:docker|podman|buildah|skopeo|nerdctl|helm|registry|oras|oc|az))" + gap + "login|sshpass)" +
+               more_words + "-p(?:" + next_word + R"(|=?(?P<hide>[^\s"']+)))"),
+       "[secret]", is_harmless_value},
+      {"wandb|curl",
+       Pattern("wandb" + gap + "login" + more_words + R"((?P<hide>[0-9a-f]{40})|curl)" + more_words + "(?:-u|--user)" +
+               gap + R"(["']?(?P<hide>[^\s:]+:[^\s"']+))"),
        "[secret]"},
       {R"((?i):[\\/]+(?:Users|Documents and Settings)[\\/])",
        Pattern(R"re((?P<hide>\b[A-Za-z]:[\\/]+(?i:Users|Documents and Settings)[\\/]+)re"
@@ -103,10 +175,12 @@ std::vector<Hider> make_hiders() {
                R"re((?P<hide>\b[A-Za-z]:[\\/]+(?i:Users|Documents and Settings)[\\/]+)re" +
                user + ")"),
        "~", is_shared_folder},
-      {"/(?:home|Users|root)",
-       Pattern(before_path + "(?:(?P<hide>(?:(?:/(?:" + mounts + R"()\d*)?/home[s\d]*|(?:(?:/mnt)?/[a-z])?/Users)/)" +
-               user + R"()|(?P<hide>/root)(?:$|[^\w.-])))"),
-       "~", is_shared_folder, true},
+      {own, Pattern(before_path + "(?P<hide>" + own + R"()(?:$|[^\w.-]))"), "~", nullptr, true},
+      {"/(?:home|[Uu]sers|u/|global/)", Pattern(before_path + "(?P<hide>(?:" + homes + ")/" + user + ")"), "~",
+       is_shared_folder, true},
+      // These are not $HOME, so only the name goes.
+      {"scratch|/users/|/people/", Pattern(before_path + work_folders + "/(?P<hide>" + user + R"(|\[user\]))"),
+       "[user]", is_shared_folder},
       {R"([\w.+-]@\w)", Pattern(R"((?P<hide>\b[\w.+-]+@[A-Za-z\d][\w-]*(?:\.[\w-]+)*\.[A-Za-z]{2,}\b))"), "[address]",
        is_no_address},
   };

@@ -5,8 +5,9 @@
 
 namespace checkfail {
 
-// The text with home folders as "~", and without access tokens, private keys, passwords, credentials and signatures
-// in URLs, and e-mail addresses. Lines keep their numbers. Redact before clipping: half a secret is not recognised.
+// The text with home folders as "~" (this user's too, wherever it is), the owner of a scratch folder as "[user]", and
+// without access tokens, private keys, passwords, credentials and signatures in URLs, and e-mail addresses. Lines keep
+// their numbers. Redact before clipping: half a secret is not recognised.
 // Thread-safe, and redacting twice changes nothing more.
 std::string redact(std::string_view text);
 

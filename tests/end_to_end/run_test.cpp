@@ -160,10 +160,8 @@ TEST_CASE("a probe report pasted into the text counts, and is not read as a log"
 }
 
 TEST_CASE("what is passed around is redacted, and its fixes can still be pasted", "[end_to_end]") {
-  CHECK(
-      redact(
-          "/home/ann/a:/home/ann:/opt/home/x https://u:pw@example.org hf_abcdefghijklmnopqrstuvwxyz ann@example.org") ==
-      "~/a:~:/opt/home/x https://example.org [token] [address]");
+  CHECK(redact("/home/ann/a:/home/ann:/opt/homework/x https://u:pw@example.org hf_abcdefghijklmnopqrstuvwxyz "
+               "ann@example.org") == "~/a:~:/opt/homework/x https://example.org [token] [address]");
   CHECK(Sandbox().run("HOME=/h; echo " + shell_path("~/a b:/c;d:~/e")).out == "/h/a b:/c;d:/h/e\n");
 }
 

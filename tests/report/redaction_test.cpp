@@ -40,6 +40,29 @@ TEST_CASE("secrets, addresses and home folders are hidden", "[report]") {
            dashes + "\nb",
        "a\n[private key]\n\n\n\nb"},
       {dashes + "BEGIN PRIVATE KEY" + dashes + "\n" + noise + "\nKeyError: 1", "[private key]\n\nKeyError: 1"},
+      {"Command '['up.py', '--password', 'x', '--token', 'y', '--api-key', 'z', '--lr', '1']' returned",
+       "Command '['up.py', '--password', '[secret]', '--token', '[secret]', '--api-key', '[secret]', '--lr', '1']' "
+       "returned"},
+      {R"([\"--hf_token\", \"abc\"] ["--secret", "a b"])",
+       R"([\"--hf_token\", \"[secret]\"] ["--secret", "[secret]"])"},
+      {"wandb.login(key='abc'); login(relogin=True, token=\"x\"); hub.login('abc')",
+       "wandb.login(key='[secret]'); login(relogin=True, token=\"[secret]\"); hub.login('[secret]')"},
+      {"wandb_key=abc openai_key: 'def' --comet-key ghi",
+       "wandb_key=[secret] openai_key: '[secret]' --comet-key [secret]"},
+      {"Client(key='" + noise + "', cache_key=" + noise + ")", "Client(key='[secret]', cache_key=[secret])"},
+      {"os.environ.setdefault('X_API_KEY', 'abc')", "os.environ.setdefault('X_API_KEY', '[secret]')"},
+      {"password: b'abc' password=mysecret passwd=secret", "password: b'[secret]' password=[secret] passwd=[secret]"},
+      {"Uid=ann;Pwd=abc;Server=db PWD={a;b};", "Uid=ann;Pwd=[secret];Server=db PWD=[secret];"},
+      {"[('Authorization', 'Basic YW5u'), (b'x-api-key', b'abc')]",
+       "[('Authorization', 'Basic [token]'), (b'x-api-key', b'[secret]')]"},
+      {"docker login -u ann -p abc example.org", "docker login -u ann -p [secret] example.org"},
+      {"['docker', 'login', '-p', 'abc'] sshpass -pabc ssh",
+       "['docker', 'login', '-p', '[secret]'] sshpass -p[secret] ssh"},
+      {"['curl', '-u', 'ann:pw', 'localhost']", "['curl', '-u', '[secret]', 'localhost']"},
+      {"s3://ann:ab/c+d@bucket/x redis://:12/34@db.example.org", "s3://bucket/x redis://db.example.org"},
+      {"/global/homes/a/ann/a /users/ann/b /n/home03/ann/c /gpfs/fs1/home/ann/d /u/ann/e", "~/a ~/b ~/c ~/d ~/e"},
+      {"/scratch/ann/a /pscratch/sd/a/ann/b /lustre/scratch/users/ann /data/users/ann/c",
+       "/scratch/[user]/a /pscratch/sd/a/[user]/b /lustre/scratch/users/[user] /data/users/[user]/c"},
       {"<ann.lee+x@example.org>, 12345@163.example", "<[address]>, [address]"},
       {"['/home/ann/a',/Users/ann/b] -I/home/ann/c file:///root/d", "['~/a',~/b] -I~/c file://~/d"},
       {"/home/ann:/home/bo:/root /nfs/home/ann/x /mnt/c/Users/ann/y", "~:~:~ ~/x ~/y"},
@@ -56,6 +79,9 @@ TEST_CASE("what only looks private is kept", "[report]") {
        {"max_tokens=4096 eos_token='</s>' pad_token=eos_token bos_token: 128000 PWD=/srv/job",
         "next_token = logits.argmax(-1); login(password=password, api_key=self.api_key, token=None)",
         "Unexpected token: identifier; KeyError: 'conv1.weight'; key=layer1.0.conv1; HF_TOKEN=$HF_TOKEN",
+        "text_key='content' sort_key=len ['--eos-token', 'end', '--token', '--verbose'] pwd: /srv/job",
+        "git+https://example.org:8443/a.git@v1.2 http://localhost:5000/app@sha256:ab docker run -p 80:80",
+        "/srv/app/users/views.py /opt/conda/lib/python3.11/site-packages/app/home/x/y.py",
         "hf_raise_for_status(response) in hf_hub_download_with_retries, task-specific-configuration-file",
         "memcpy@GLIBC_2.14 cudnnCreate@libcudnn.so.8 x@self.weight git+ssh://git@example.org/a.git",
         "google::auth::Token::Get() https://example.org/home/page?id=3 /rootfs/x /opt/root/y C:\\Users\\Public\\z"}) {
@@ -71,6 +97,12 @@ TEST_CASE("a redacted command does what it did, or says that it cannot", "[repor
   CHECK(Sandbox().run("HOME='/h h'; " + command.text).out == "/h h/a|/h h/b c|/h h/d|-I/h h/e|it's:/h h/f|");
   CHECK_HAS(markdown::fix({.text = "Fetch it.", .command = "curl https://ann:pw@example.org"}),
             "curl https://example.org\n```\n\nPrivate parts of this command are hidden.");
+}
+
+TEST_CASE("this user's home folder is hidden wherever it is", "[report]") {
+  const std::string log = "printf 'OSError: cannot read /vol/lab7/ann/data, nor /vol/lab7/annex\\n' | ";
+  const std::string report = Sandbox().run(log + "HOME=/vol/lab7/ann/ checkfail --format markdown").out;
+  CHECK_HAS(report, "cannot read ~/data, nor /vol/lab7/annex");
 }
 
 TEST_CASE("Markdown is redacted wherever it is clipped", "[report]") {
