@@ -44,6 +44,11 @@ bool was_caught(const Event& event) {
          !outermost.starts_with("_bootstrap");
 }
 
+bool ended_only_a_thread(const Event& event) {
+  // multiprocessing's outermost frame is `_bootstrap`, and threading's `_bootstrap_inner` or a `_bootstrap` of its own.
+  return !event.frames.empty() && event.frames.back().file.ends_with("threading.py");
+}
+
 // It has nothing but its words, as when a person repeats an error in a title.
 bool may_be_quotation(const Event& event) {
   return event.frames.empty() && event.severity == Severity::none && event.kind != EventKind::notice;
@@ -86,15 +91,23 @@ class Chooser {
     const Event& it = *judgement.event;
     if (it.kind == EventKind::notice || it.severity == Severity::fatal) return false;
     if (it.ignored) return !judgement.specific();
+    const bool worked_on = it.aftermath.progress_lines >= 2;
+    if (!stops_program(it)) return worked_on || it.aftermath.finished || (it.handled && !judgement.specific());
+    if (it.kind != EventKind::exception) return false;
+    // Only work can show that an exception was survived. A batch script prints its closing line either way.
+    if (it.handled) return it.aftermath.progress_lines > 0;
+    if (!worked_on) return false;
+    if (was_caught(it)) return ran_long_after(it) || !someone_died_;
+    if (someone_died_) return false;
+    if (ended_only_a_thread(it) && it.aftermath.finished) return true;
+    // A few steps after an uncaught exception are buffered output, which Python flushes as it exits.
+    return ran_long_after(it);
+  }
+
+  bool ran_long_after(const Event& it) const {
     const auto file = std::find_if(findings_.files.begin(), findings_.files.end(),
                                    [&](const InputFile& input) { return input.name == it.file; });
-    const bool ran_long = file != findings_.files.end() && file->lines - it.last_seen > long_after_lines;
-    const bool went_on = it.aftermath.progress_lines >= 2 || it.aftermath.finished;
-    if (!stops_program(it)) return went_on || (it.handled && !judgement.specific());
-    if (it.kind != EventKind::exception) return false;
-    if (it.handled) return went_on || it.aftermath.progress_lines > 0;
-    return (was_caught(it) && went_on && (ran_long || !someone_died_)) ||
-           (!someone_died_ && (it.aftermath.finished || (went_on && ran_long)));
+    return file != findings_.files.end() && file->lines - it.last_seen > long_after_lines;
   }
 
   Claim claim_of(std::size_t i) const {

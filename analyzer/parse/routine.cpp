@@ -17,8 +17,11 @@ bool is_finish(std::string_view body) {
   static const Pattern finish(
       R"((?i)\b(?:training|optimization|evaluation|inference|export|conversion|job|run|all)(?: is| has| was)? (?:finished|completed?|done|succeeded)\b|)"
       R"(\b(?:finished|completed|done) training|(?:finished|completed|exits|exited) successfully|finished with exit code 0\b|^&&&& PASSED|startup complete)");
-  // Open MPI: "Local abort before MPI_INIT completed successfully".
-  return finish.in(body) && !contains(body, "Local abort");
+  // "Job finished with exit code 1", and Open MPI's "Local abort before MPI_INIT completed successfully".
+  static const Pattern failure(
+      R"((?i)\b(?:code|status|rc|exit|returncode|signal)[ :=(]+-?0*[1-9]|\bwith (?:an? |[1-9]\d* )?(?:error|failure|exception)|)"
+      R"(\b(?:abort|abnormal|unsuccessful|not (?:finished|completed|exited))|(?:^|[^0] |\()failed\b(?:[^:=]|$))");
+  return finish.in(body) && !failure.in(body);
 }
 
 bool announces_recovery(std::string_view body) {

@@ -9,7 +9,7 @@ namespace checkfail {
 // A step of work: a training iteration, a progress bar, a served request.
 bool is_progress(std::string_view body);
 
-// A program's word that all its work is done.
+// A program's word that all its work is done, and went well.
 bool is_finish(std::string_view body);
 
 // A program's word that it caught an error and goes on.
