@@ -5,6 +5,7 @@
 #include "bot/comment.h"
 #include "bot/labels.h"
 #include "bot/log.h"
+#include "bot/retraction.h"
 #include "console/console.h"
 #include "text/strings.h"
 
@@ -73,6 +74,15 @@ bool Responder::publish(const Thread& thread, const std::string& comment) {
   return !options_.dry_run;
 }
 
+void Responder::remove_retracted_words(const Thread& thread, const Project& project) {
+  if (thread.own.empty() || has_newer_marker(thread.own[0].body)) return;
+  const Attachments attachments = fetch_attachments(thread, tracker_);
+  const auto comment = without_retracted_words(thread, attachments.texts, project, options_.about);
+  if (!comment) return;
+  if (attachments.incomplete) throw TrackerError(TrackerError::Kind::passing, "an attachment could not be fetched");
+  publish(thread, *comment);
+}
+
 // Two processes can both see no comment and both post one. Both then keep the oldest.
 void Responder::remove_twins(const Thread& thread) {
   for (std::size_t i = 1; i < thread.own.size(); ++i) {
@@ -106,10 +116,16 @@ void Responder::respond(const Job& job) {
   for (int round = 1; round <= most_rounds; ++round) {
     remove_twins(thread);
     const Manners manners = manners_for(thread, job.commanded, project.settings, tracker_);
-    if (!manners.stand_down.empty()) return log(job.issue.text() + ": stands down: " + manners.stand_down);
+    if (!manners.stand_down.empty()) {
+      remove_retracted_words(thread, project);
+      return log(job.issue.text() + ": stands down: " + manners.stand_down);
+    }
     const Draft draft = draft_for(thread, project, manners.invited);
     if (draft.incomplete) throw TrackerError(TrackerError::Kind::passing, "an attachment could not be fetched");
-    if (draft.comment.empty()) log(job.issue.text() + ": stays silent: " + draft.verdict.reason);
+    if (draft.comment.empty()) {
+      remove_retracted_words(thread, project);
+      log(job.issue.text() + ": stays silent: " + draft.verdict.reason);
+    }
     const bool wrote = !draft.comment.empty() && publish(thread, draft.comment);
     Thread after = wrote ? read_thread(tracker_, job.issue) : thread;
     const bool overtaken = wrote && after.own.size() > 1 && trim(after.own[0].body) != trim(draft.comment);

@@ -30,6 +30,7 @@ class Responder {
   Draft draft_for(const Thread& thread, const Project& project, bool invited);
   void post(const IssueId& id, const std::string& comment);
   bool publish(const Thread& thread, const std::string& comment);
+  void remove_retracted_words(const Thread& thread, const Project& project);
   void remove_twins(const Thread& thread);
   void set_labels(const Issue& issue, const Verdict& verdict, const Settings& settings);
   void report(const IssueId& id, const std::string& done, const std::string& would) const;
