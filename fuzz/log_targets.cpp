@@ -8,6 +8,7 @@
 #include "report/json_report.h"
 #include "report/markdown_report.h"
 #include "report/text_report.h"
+#include "review/evidence.h"
 #include "review/review.h"
 #include "rulebook/loader.h"
 #include "rulebook/open.h"

@@ -12,7 +12,7 @@ namespace {
 Verdict run(const Request& request) {
   // checkfail enforces the time limit. This one is for when checkfail itself was killed.
   if (request.seconds > 0) alarm(request.seconds + 5);
-  Probes probes{{"host", host}};
+  Probes probes{{"host", host}, {"interpreter", interpreter}};
   probes.merge(library_probes());
   probes.merge(device_probes());
   const auto found = probes.find(request.id);

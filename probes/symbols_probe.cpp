@@ -16,7 +16,7 @@
 namespace probe {
 namespace {
 
-Verdict state(const std::string& name, Verdict verdict) {
+Verdict symbols_state(const std::string& name, Verdict verdict) {
   observe("symbols.state", name);
   observe("symbols.finding", verdict.detail);
   return verdict;
@@ -68,7 +68,7 @@ bool no_longer_asks(const std::string& asker, const std::string& symbol) {
 
 Verdict find_symbol(const Request& request, const std::string& symbol, const std::string& asker) {
   if (no_longer_asks(asker, symbol))
-    return state("not-asked", passed(name_of(asker) + " does not ask for the symbol now"));
+    return symbols_state("not-asked", passed(name_of(asker) + " does not ask for the symbol now"));
   const std::set<std::string> files = providers(request, asker);
   if (files.empty()) return skipped("the libraries that should provide it were not found");
   const std::string wanted = without_abi(symbol);
@@ -85,16 +85,18 @@ Verdict find_symbol(const Request& request, const std::string& symbol, const std
         found.emplace(name == symbol ? "defined" : text == wanted ? "twin" : "changed", file);
     });
   }
-  if (found.contains("defined")) return state("defined", passed(found["defined"] + " defines the symbol"));
+  if (found.contains("defined")) return symbols_state("defined", passed(found["defined"] + " defines the symbol"));
   if (found.contains("twin")) {
     const char* setting = symbol.find("cxx11") == std::string::npos ? "1" : "0";
     observe("symbols.abi", setting);
-    return state("twin", failed(found["twin"] + " has " + function_of(wanted) +
-                                " only as built with _GLIBCXX_USE_CXX11_ABI=" + setting));
+    return symbols_state("twin", failed(found["twin"] + " has " + function_of(wanted) +
+                                        " only as built with _GLIBCXX_USE_CXX11_ABI=" + setting));
   }
   if (found.contains("changed"))
-    return state("changed", failed(found["changed"] + " has " + function_of(wanted) + " only with other parameters"));
-  return state("absent", failed("none of the program's and framework's libraries defines " + function_of(wanted)));
+    return symbols_state("changed",
+                         failed(found["changed"] + " has " + function_of(wanted) + " only with other parameters"));
+  return symbols_state("absent",
+                       failed("none of the program's and framework's libraries defines " + function_of(wanted)));
 }
 
 Verdict find_version(const std::string& version, const std::string& library) {
@@ -110,8 +112,9 @@ Verdict find_version(const std::string& version, const std::string& library) {
     if (strverscmp(name.c_str(), newest.c_str()) > 0) newest = name;
   });
   if (newest.empty()) return skipped("the versions of " + library + " cannot be read here");
-  return has_it ? state("version-present", passed(library + " provides " + version))
-                : state("version-absent", failed(library + " stops at " + newest + ", and " + version + " is needed"));
+  return has_it ? symbols_state("version-present", passed(library + " provides " + version))
+                : symbols_state("version-absent",
+                                failed(library + " stops at " + newest + ", and " + version + " is needed"));
 }
 
 }  // namespace

@@ -35,7 +35,7 @@ IssueId issue_named(const Options& options) {
 
 // After a lost reply only a new look at the issue tells whether the write happened, so the whole job is run again.
 void handle(Tracker& tracker, const Options& options, Shutdown& shutdown) {
-  constexpr int most_tries = 3;
+  constexpr int max_attempts = 3;
   if (options.operand.empty()) throw Error("handle needs an event: give its JSON file, or set GITHUB_EVENT_PATH");
   const Delivery delivery = read_event(read_whole(options.operand, "the event"), options.repositories);
   if (!delivery.job) return log("the event is ignored: " + delivery.ignored);
@@ -44,7 +44,7 @@ void handle(Tracker& tracker, const Options& options, Shutdown& shutdown) {
     try {
       return responder.respond(*delivery.job);
     } catch (const TrackerError& error) {
-      if (error.kind != TrackerError::Kind::passing || tries == most_tries) throw;
+      if (error.kind != TrackerError::Kind::passing || tries == max_attempts) throw;
       log(delivery.job->issue.text() + ": to be tried again: " + error.what());
       shutdown.sleep_until(Clock::now() + std::chrono::seconds(tries));
     }

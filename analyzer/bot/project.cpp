@@ -10,13 +10,14 @@ namespace {
 constexpr std::size_t most_rule_entries = 100;
 const char* const settings_file = ".checkfail-bot.toml";
 
-Rulebook load_with_built_in(std::vector<RuleFile> more) {
+Rulebook load_with_built_in(std::vector<RuleFile> more, const std::string& note) {
   std::vector<RuleFile> files = built_in_rule_files();
   for (RuleFile& file : files) file.built_in = true;
   for (RuleFile& file : more) files.push_back(std::move(file));
   std::vector<Problem> problems;
   Rulebook book = load_rules(std::move(files), problems);
   if (!problems.empty()) throw Error(describe(problems[0], book.files));
+  if (!note.empty()) book.notes.push_back(note);
   return book;
 }
 
@@ -39,7 +40,8 @@ std::vector<RuleFile> fetch_rules(Tracker& tracker, const std::string& repositor
 
 }  // namespace
 
-Rules::Rules(std::vector<RuleFile> files) : book(load_with_built_in(std::move(files))), matcher(make_matcher(book)) {}
+Rules::Rules(std::vector<RuleFile> files, const std::string& note)
+    : book(load_with_built_in(std::move(files), note)), matcher(make_matcher(book)) {}
 
 Projects::Projects(Tracker& tracker, const Options& options) : tracker_(tracker) {
   for (const std::string& folder : options.rule_folders) {
@@ -53,7 +55,7 @@ Projects::Projects(Tracker& tracker, const Options& options) : tracker_(tracker)
 std::shared_ptr<Rules> Projects::rules_with(std::vector<RuleFile> files) {
   if (files.empty()) return plain_ ? plain_ : plain_ = std::make_shared<Rules>(local_rules_);
   files.insert(files.end(), local_rules_.begin(), local_rules_.end());
-  return std::make_shared<Rules>(std::move(files));
+  return std::make_shared<Rules>(std::move(files), "used this repository's rules in .checkfail/");
 }
 
 const Project& Projects::open(const std::string& repository, bool fresh) {

@@ -12,9 +12,9 @@
 
 namespace checkfail::bot {
 
-// The built-in rules and these. Throws Error.
+// The built-in rules and these. Every diagnosis made with them carries the note. Throws Error.
 struct Rules {
-  explicit Rules(std::vector<RuleFile> files);
+  explicit Rules(std::vector<RuleFile> files, const std::string& note = "");
 
   const Rulebook book;
   const Matcher matcher;

@@ -177,10 +177,10 @@ std::vector<RepositoryEntry> RestTracker::folder(const std::string& repository, 
 }
 
 std::string RestTracker::download(const Url& url, std::size_t largest, Clock::time_point deadline) {
-  constexpr int most_redirects = 5;
+  constexpr int max_download_redirects = 5;
   const std::vector<std::string>& others = connection_.attachment_origins;
   Request request{.url = url, .largest_reply = largest};
-  for (int redirects = 0; redirects <= most_redirects; ++redirects) {
+  for (int redirects = 0; redirects <= max_download_redirects; ++redirects) {
     const bool own = request.url.origin == connection_.site.origin;
     if (!own && std::find(others.begin(), others.end(), request.url.origin) == others.end())
       throw TrackerError(Kind::invalid, "it is on a host that is not the tracker's");

@@ -92,6 +92,7 @@ Verdict judge_report(const std::string& title, const std::vector<NamedText>& tex
   Verdict verdict{review(book, findings)};
   Diagnosis& diagnosis = verdict.diagnosis;
   diagnosis.notes = findings.warnings;  // The other notes are advice for the command line.
+  diagnosis.notes.insert(diagnosis.notes.end(), book.notes.begin(), book.notes.end());
   verdict.reason = why_withheld(diagnosis, settings);
   if (!verdict.reason.empty()) {
     verdict.worth = Worth::withheld;

@@ -10,6 +10,7 @@
 #include "report/json_report.h"
 #include "report/markdown_report.h"
 #include "report/text_report.h"
+#include "review/evidence.h"
 #include "review/review.h"
 
 namespace checkfail {
@@ -31,7 +32,8 @@ ProbeReport saved_for(const std::vector<NodeReport>& nodes, const Analysis& anal
           .results = skip_probes(analysis.wanted_probes(), *analysis.context().book, reason)};
 }
 
-Findings read_logs(const std::vector<std::string>& paths, const Matcher& matcher, bool beside_a_job) {
+Findings read_logs(const std::vector<std::string>& paths, const Matcher& matcher, StandardInput input) {
+  const bool beside_a_job = input != StandardInput::log;
   const bool from_stdin = std::find(paths.begin(), paths.end(), "-") != paths.end();
   const bool pasted = from_stdin && isatty(STDIN_FILENO) != 0;
   if (pasted)
@@ -43,7 +45,7 @@ Findings read_logs(const std::vector<std::string>& paths, const Matcher& matcher
     total += bytes;
     if (total >> 20U > 0 && status.due()) status.show("checkfail: " + std::to_string(total >> 20U) + " MiB read");
   };
-  return collect(paths, matcher, {.standard_input = beside_a_job ? "<output>" : "<stdin>", .progress = progress});
+  return collect(paths, matcher, {.standard_input = input, .progress = progress});
 }
 
 }  // namespace
@@ -58,19 +60,22 @@ int diagnose_command(const Options& options, const std::vector<std::string>& pat
 
   const Matcher matcher = make_matcher(book);
   const bool started = static_cast<bool>(job.status);
-  Findings findings = read_logs(paths, matcher, options.tee || started);
+  Findings findings = read_logs(paths, matcher,
+                                started       ? StandardInput::job_output
+                                : options.tee ? StandardInput::live_pipe
+                                              : StandardInput::log);
   const int status = started ? job.status() : options.status;
   if (started && status == 0) return 0;
   if (status != 0) add_exit_status(findings, status, matcher);
   findings.warnings.insert(findings.warnings.end(), saved.notes.begin(), saved.notes.end());
-  if (saved.nodes.empty() && !options.probe && !started) {
-    if (auto pasted = pasted_probes(findings)) saved.nodes.push_back({.probes = std::move(*pasted)});
-  }
+  const bool takes_pasted = saved.nodes.empty() && !options.probe && !started;
+  const std::optional<ProbeReport> pasted = takes_pasted ? pasted_probes(findings) : std::nullopt;
   const Sighting seen = job.watcher != nullptr ? job.watcher->finish() : Sighting();
 
   const Analysis analysis(book, findings);
   const Diagnosis diagnosis =
       !saved.nodes.empty() ? analysis.conclude(saved_for(saved.nodes, analysis))
+      : pasted             ? analysis.conclude(judge_saved(*pasted, analysis, true))
       : options.no_probe
           ? analysis.conclude()
           : conclude_with_probes(analysis, place_probes(analysis, environment, options, seen, started), options);

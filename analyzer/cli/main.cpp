@@ -1,10 +1,10 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <csignal>
 
 #include "cli/commands.h"
 #include "console/console.h"
+#include "machine/signals.h"
 #include "machine/tee.h"
 #include "text/strings.h"
 
@@ -54,8 +54,7 @@ int run(const std::vector<std::string>& arguments, std::optional<ino_t> pipe) {
 }  // namespace checkfail
 
 int main(int argc, char** argv) {
-  std::signal(SIGPIPE, SIG_IGN);
-  std::signal(SIGCHLD, SIG_DFL);  // An inherited SIG_IGN would hide how children end.
+  checkfail::take_over_signals();
   const std::vector<std::string> arguments(argv + 1, argv + argc);
   const auto pipe = checkfail::pipe_behind(STDIN_FILENO);
   // --tee is looked for before the flags are checked: a mistyped one must not kill the job that writes to us.

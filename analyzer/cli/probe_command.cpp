@@ -32,7 +32,9 @@ int probe_here(const Options& options, const Rulebook& book, const std::vector<s
       return ProbeResult{.id = request.id, .detail = "it would create a CUDA context, and --passive is given"};
     return any(request);
   };
+  if (!report.environment.python.empty()) report.environment.import_path = import_path_of(prober);
   report.results = run_probes(ids, context, prober);
+  report.notes = book.notes;
 
   Values observations = observations_of(report.results);
   context.framework = observations["build.framework"];

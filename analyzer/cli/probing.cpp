@@ -8,7 +8,7 @@
 #include "machine/environment.h"
 #include "machine/probe_runner.h"
 #include "machine/via.h"
-#include "review/review.h"
+#include "review/evidence.h"
 #include "text/strings.h"
 
 namespace checkfail {
@@ -18,44 +18,16 @@ std::string name_of(const std::string& path) {
   return std::filesystem::path(path).filename();
 }
 
-// The folders above a package say nothing of what is loaded.
-bool has_loaded(const Process& process, const FrameworkRule& framework) {
-  return std::any_of(process.libraries.begin(), process.libraries.end(), [&](const std::string& path) {
-    const std::size_t package = path.rfind("-packages/");
-    const std::string name = package == std::string::npos ? name_of(path) : path.substr(package);
-    return std::any_of(framework.markers.begin(), framework.markers.end(),
-                       [&](const Pattern& marker) { return marker.in(name); });
-  });
-}
-
-// The process that crashed, if that can be told.
-const Process* crashed_process(const Context& context, const Sighting& seen, bool started) {
-  const FrameworkRule* framework = find_rule(context.book->frameworks, context.framework);
-  const Process* loaded = nullptr;
-  const Process* python = nullptr;
-  const Process* program = nullptr;
-  int pythons = 0;
-  bool carried = false;
-  for (const Process& process : seen.processes) {
-    const auto kind = context.look_up("program-kind", name_of(process.executable));
-    carried = carried || kind == "carrier";
-    if (framework != nullptr && has_loaded(process, *framework)) loaded = &process;
-    // Ranks differ in their variables. That matters only to the probes of a framework.
-    const bool sibling = framework == nullptr && python != nullptr && python->interpreter == process.interpreter;
-    if (!process.interpreter.empty() && !sibling && pythons++ == 0) python = &process;
-    if (!kind) program = &process;
-  }
-  if (loaded != nullptr) return loaded;
-  // It may have died before its framework loaded. That is only safe to assume of a job with no other candidate.
-  if (!started || carried || pythons > 1) return nullptr;
-  return python != nullptr ? python : program;
-}
-
 // What the job itself showed, as the result of the probe `run`.
-ProbeResult account_of(const Sighting& seen, const Process* process) {
+ProbeResult account_of(const Sighting& seen, const std::optional<Process>& process, const GpuUse* gpu) {
   ProbeResult result{"run", ProbeStatus::passed, seen.observations};
+  if (gpu != nullptr) {
+    result.observations["run.gpu_others"] = std::to_string(gpu->others);
+    result.observations["run.gpu_total"] = std::to_string(gpu->total);
+    result.observations["run.gpu_holders"] = gpu->holders;
+  }
   std::vector<std::string> loaded;
-  for (const std::string& path : process != nullptr ? process->libraries : std::set<std::string>()) {
+  for (const std::string& path : process ? process->libraries : std::set<std::string>()) {
     for (const std::string library : {"cuda", "cudart", "cudnn", "cublas", "nccl"}) {
       if (name_of(path).starts_with("lib" + library + ".so") &&
           result.observations.emplace("run.loaded_" + library, path).second)
@@ -74,7 +46,32 @@ ProbeResult account_of(const Sighting& seen, const Process* process) {
   return result;
 }
 
+// NVML's indexes of the GPUs that the environment's variables leave, in CUDA's order. Empty if they are not known.
+std::vector<int> granted_gpus(const Prober& prober) {
+  ProbeResult result = prober({"devices"});
+  std::vector<int> indexes;
+  for (const std::string_view index : split(result.observations["devices.indexes"], ',')) {
+    if (const auto number = to_integer(index)) indexes.push_back(static_cast<int>(*number));
+  }
+  return indexes;
+}
+
+bool has_framework(const Analysis& analysis, const Prober& prober) {
+  const Context context = analysis.context();
+  const FrameworkRule* framework = find_rule(context.book->frameworks, context.framework);
+  return prober({.id = "framework.build", .frameworks = {framework->files}}).observations.contains("build.framework");
+}
+
 }  // namespace
+
+std::vector<std::string> import_path_of(const Prober& prober) {
+  ProbeResult result = prober({"interpreter"});
+  std::vector<std::string> folders;
+  for (const std::string_view folder : split(result.observations["path"], '\n')) {
+    if (!folder.empty()) folders.emplace_back(folder);
+  }
+  return folders;
+}
 
 Environment chosen_environment(const Options& options) {
   return options.via.empty() ? find_environment(options.python, options.program)
@@ -111,6 +108,15 @@ Diagnosis conclude_with_probes(const Analysis& analysis, ProbeReport report, con
   std::erase_if(ids, [&](const std::string& id) { return find_rule(report.results, id) != nullptr; });
   if (analysis.origin() == nullptr || (ids.empty() && report.results.empty())) return analysis.conclude();
   const Prober prober = prober_for(report.environment, options);
+  if (report.standing == Standing::same && !ids.empty()) {
+    Environment& environment = report.environment;
+    if (!environment.python.empty() && names_python_files(analysis)) environment.import_path = import_path_of(prober);
+    report.reason = why_another_python(analysis, environment, environment.via.empty());
+    if (!report.reason.empty()) {
+      report.standing = Standing::elsewhere;
+      report.results.clear();
+    }
+  }
   const Context context = analysis.context();
   const std::vector<ProbeResult> results = report.standing == Standing::elsewhere
                                                ? skip_probes(ids, *context.book, report.reason)
@@ -123,18 +129,29 @@ Diagnosis conclude_with_probes(const Analysis& analysis, ProbeReport report, con
 
 ProbeReport place_probes(const Analysis& analysis, const Environment& chosen, const Options& options,
                          const Sighting& seen, bool started) {
-  const Process* process = crashed_process(analysis.context(), seen, started);
+  if (analysis.origin() == nullptr) return {};
+  const std::optional<Process> process = crashed_process(analysis, seen, started);
   const bool named = !options.python.empty() || !options.program.empty() || !options.via.empty();
-  const bool identified = !named && process != nullptr && process->shares_files;
-  ProbeReport report{.environment = identified ? environment_of(*process) : chosen, .time = current_time()};
-  if (!options.probe) report.reason = elsewhere(analysis, report.environment, true);
-  if (!options.probe && process != nullptr && !process->shares_files)
+  const bool reachable = !named && process && process->shares_files;
+  ProbeReport report{.environment = reachable ? environment_of(*process) : chosen, .time = current_time()};
+  if (!options.probe) report.reason = why_another_machine(analysis, report.environment, true);
+  if (!options.probe && process && !process->shares_files)
     report.reason = "it ran in a container; reach that with --via";
-  report.standing = !report.reason.empty()        ? Standing::elsewhere
-                    : options.probe || identified ? Standing::same
-                                                  : Standing::unknown;
-  if (report.standing == Standing::same && options.via.empty() && (started || identified))
-    report.results.push_back(account_of(seen, process));
+
+  const Prober prober = prober_for(report.environment, options);
+  const bool may_probe = analysis.is_trusted();
+  const auto is_installed = [&] { return may_probe && has_framework(analysis, prober); };
+  if (!report.reason.empty()) {
+    report.standing = Standing::elsewhere;
+  } else {
+    const bool same = options.probe || (reachable && is_own_error(analysis, *process, is_installed));
+    report.standing = same ? Standing::same : Standing::unknown;
+  }
+  if (report.standing != Standing::same || !options.via.empty() || !(started || reachable)) return report;
+
+  const bool shared = std::ranges::any_of(seen.gpus, [](const auto& gpu) { return gpu.second.others > 0; });
+  const GpuUse* gpu = shared && may_probe ? gpu_of_job(analysis, seen, granted_gpus(prober)) : nullptr;
+  report.results.push_back(account_of(seen, process, gpu));
   return report;
 }
 

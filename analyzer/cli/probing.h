@@ -13,6 +13,9 @@ Environment chosen_environment(const Options& options);
 // Runs probes there, saying on a terminal which one is running. All of them share one time limit.
 Prober prober_for(const Environment& environment, const Options& options);
 
+// For Environment::import_path. Empty if the interpreter does not answer.
+std::vector<std::string> import_path_of(const Prober& prober);
+
 // The flags with which a checkfail on another node tests the same environment, by the same rules.
 std::vector<std::string> environment_flags(const Options& options);
 

@@ -27,12 +27,15 @@ int list_rules(const Rulebook& book) {
         signature.usual.causes.empty() ? role : role + ": " + join(signature.usual.causes, ", "));
   }
   print(page.text());
+  for (const std::string& note : book.notes) print_error("checkfail: " + note + "\n");
   return 0;
 }
 
 int check_rules(const std::vector<std::string>& folders) {
   Verification result;
-  const Rulebook book = load_rules(all_rule_files(folders), result.problems, true);
+  RuleFiles all = all_rule_files(folders);
+  if (!all.refusal.empty()) throw Error(all.refusal);
+  const Rulebook book = load_rules(std::move(all.files), result.problems, true);
   if (result.problems.empty()) result = verify_rules(book);
   for (const Problem& problem : result.problems)
     print_error(describe(problem, book.files) + "\n" + point_at(problem, book.files));

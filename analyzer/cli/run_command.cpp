@@ -13,7 +13,9 @@ ProbeResult sample_gpu(const std::vector<pid_t>& job) {
   std::vector<std::string> pids;
   pids.reserve(job.size());
   for (const pid_t pid : job) pids.push_back(std::to_string(pid));
-  return run_probe(find_probe_program(), {"devices", {{"pids", join(pids, ",")}}}, {}, std::chrono::seconds(5));
+  // Every GPU is sampled, since the job can choose others than checkfail's own variable leaves.
+  const ProbeRequest request{"devices", {{"pids", join(pids, ",")}}, {{"CUDA_VISIBLE_DEVICES", std::nullopt}}};
+  return run_probe(find_probe_program(), request, {}, std::chrono::seconds(5));
 }
 
 }  // namespace

@@ -13,7 +13,7 @@
 #include "machine/environment.h"
 #include "report/markdown_report.h"
 #include "report/text_report.h"
-#include "review/review.h"
+#include "review/evidence.h"
 #include "text/strings.h"
 
 namespace checkfail {

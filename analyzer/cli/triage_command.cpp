@@ -50,6 +50,9 @@ int triage_command(const Options& options, const std::vector<std::string>& paths
   if (options.format == OutputFormat::csv) write_csv(groups, sink);
   if (options.format == OutputFormat::html) write_html(groups, sink);
   print(pending);
+  if (options.format == OutputFormat::csv) {
+    for (const std::string& note : pile.notes) print_error("checkfail: " + note + "\n");
+  }
   return options.exit_code && !groups.causes.empty() ? exit_failure_found : 0;
 }
 

@@ -12,7 +12,7 @@
 namespace checkfail {
 namespace {
 
-using Reading = std::function<std::optional<std::string>(const NodeReport&)>;
+using NodeValue = std::function<std::optional<std::string>(const NodeReport&)>;
 
 void judge(NodeReport& node, const Rulebook& book) {
   const std::vector<ProbeResult>& results = node.probes.results;
@@ -36,7 +36,7 @@ void judge(NodeReport& node, const Rulebook& book) {
   if (node.state == NodeState::untested) node.detail = "every probe was skipped: " + results[0].detail;
 }
 
-void compare(Comparison& comparison, const std::string& name, const std::string& label, const Reading& read) {
+void compare(Comparison& comparison, const std::string& name, const std::string& label, const NodeValue& read) {
   std::map<std::string, std::vector<std::string>> by_value;
   for (const NodeReport& node : comparison.nodes) {
     if (const auto value = read(node)) by_value[*value].push_back(node.name);
@@ -50,7 +50,7 @@ void compare(Comparison& comparison, const std::string& name, const std::string&
 }
 
 // A probe that was skipped after another went wrong tells nothing new.
-Reading status_of(const std::string& id) {
+NodeValue probe_status_of(const std::string& id) {
   return [=](const NodeReport& node) -> std::optional<std::string> {
     const ProbeResult* result = find_rule(node.probes.results, id);
     if (result == nullptr || (result->status == ProbeStatus::skipped && node.state != NodeState::ok))
@@ -60,7 +60,7 @@ Reading status_of(const std::string& id) {
 }
 
 // Only a probe that passed has looked everywhere, and so shows that something is not there.
-Reading observation_of(const std::string& id, const std::string& name) {
+NodeValue observation_of(const std::string& id, const std::string& name) {
   return [=](const NodeReport& node) -> std::optional<std::string> {
     const ProbeResult* result = find_rule(node.probes.results, id);
     if (result == nullptr || result->status == ProbeStatus::skipped) return std::nullopt;
@@ -100,8 +100,10 @@ void mark_odd_nodes(Comparison& comparison) {
 
 Comparison compare_nodes(NodeReports reports, const Rulebook& book) {
   Comparison comparison{.nodes = std::move(reports.nodes), .notes = std::move(reports.notes)};
+  comparison.notes.insert(comparison.notes.end(), book.notes.begin(), book.notes.end());
   for (NodeReport& node : comparison.nodes) judge(node, book);
-  for (const ProbeRule& probe : book.probes) compare(comparison, probe.id + ".status", probe.id, status_of(probe.id));
+  for (const ProbeRule& probe : book.probes)
+    compare(comparison, probe.id + ".status", probe.id, probe_status_of(probe.id));
   for (const ProbeRule& probe : book.probes) {
     for (const auto& [glob, label] : probe.compares) {
       for (const std::string& name : observed(comparison.nodes, probe.id, glob)) {

@@ -15,7 +15,7 @@ namespace {
 constexpr std::int64_t before_a_crash = 300;
 constexpr std::int64_t before_a_timeout = 3900;
 constexpr std::int64_t clock_slack = 30;
-constexpr std::size_t most_xids = 40;
+constexpr std::size_t max_job_xids = 40;
 
 // It was printed by a process that only suffered the failure, or by the scheduler.
 bool is_second_hand(const Judgement& origin) {
@@ -118,7 +118,7 @@ void join_xids(JobReport& job, std::vector<Xid> all, const Analysis& analysis, c
       xid.rank = diagnosis.origin->rank;
     }
     // Those that are only listed must not crowd out those that count.
-    const bool room = job.xids.size() < (xid.ignored.empty() ? most_xids : most_xids / 2);
+    const bool room = job.xids.size() < (xid.ignored.empty() ? max_job_xids : max_job_xids / 2);
     const auto same = [&](const Xid& other) { return key(other) == key(xid); };
     if (room && std::none_of(job.xids.begin(), job.xids.end(), same)) job.xids.push_back(std::move(xid));
   }

@@ -149,6 +149,7 @@ Findings collect_texts(const std::vector<std::pair<std::string, std::string_view
 
 void add_exit_status(Findings& findings, int status, const Matcher& matcher) {
   Event event{.kind = EventKind::notice, .message = "The program ended with exit status " + std::to_string(status)};
+  event.from_status = true;
   event.exit_code = status;
   event.signal = signal_of_exit_code(status);
   if (!event.signal.empty()) event.message += " (" + event.signal + ")";

@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "input/inputs.h"
 #include "input/scanner.h"
 #include "model/findings.h"
 #include "rulebook/matcher.h"
@@ -16,7 +17,7 @@ Matcher make_matcher(const Rulebook& book);
 
 struct CollectOptions {
   Reading reading = Reading::automatic;
-  std::string standard_input = "<stdin>";           // What reports call it.
+  StandardInput standard_input = StandardInput::log;
   std::function<void(std::size_t bytes)> progress;  // Optional.
 };
 

@@ -90,12 +90,15 @@ Weighed weigh(const CauseRule& rule, const Judgement& origin, const Context& con
       {.id = rule.id, .title = rule.title.fill(context).value_or(rule.id), .probes = useful_probes(rule, log_alone)}};
   std::vector<std::string> reasons_against;
   bool confirmed = false;
+  bool tied_to_error = false;
   bool ruled_out = false;
   bool weakened = false;
   for (const EvidenceRule& evidence : rule.evidence) {
     if (!evidence.when.is_true(context)) continue;
     // What holds without any probe is the log's word, and cannot confirm.
-    confirmed = confirmed || (evidence.effect == Effect::confirms && !evidence.when.is_true(log_alone));
+    const bool confirms = evidence.effect == Effect::confirms && !evidence.when.is_true(log_alone);
+    confirmed = confirmed || confirms;
+    tied_to_error = tied_to_error || (confirms && contains(evidence.when.source(), "event."));
     ruled_out = ruled_out || evidence.effect == Effect::rules_out;
     weakened = weakened || evidence.effect == Effect::weakens;
     result.weight += evidence.effect == Effect::weakens ? -1 : 1;
@@ -111,9 +114,13 @@ Weighed weigh(const CauseRule& rule, const Judgement& origin, const Context& con
     return result;
   }
   cause.evidence.insert(cause.evidence.end(), reasons_against.begin(), reasons_against.end());
-  if (confirmed && !ruled_out) {
+  // A catch-all lists causes that the error may have. That the machine has such a fault does not tie it to the error,
+  // unless the evidence looks at the error too.
+  const bool settled_by_log = origin.likely && origin.causes[0] == rule.id;
+  const bool explains_origin = origin.signature == nullptr || origin.specific() || settled_by_log || tied_to_error;
+  if (confirmed && !ruled_out && explains_origin) {
     cause.confidence = Confidence::confirmed;
-  } else if (origin.likely && origin.causes[0] == rule.id && !weakened && !ruled_out) {
+  } else if (settled_by_log && !weakened && !ruled_out) {
     cause.confidence = Confidence::likely;
   }
   cause.fixes = fixes_for(rule, origin, context);

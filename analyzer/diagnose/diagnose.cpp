@@ -111,9 +111,13 @@ Facts Analysis::derive_facts(const Values* observations, std::set<std::string, s
   return facts;
 }
 
+bool Analysis::is_trusted() const {
+  return origin() == nullptr || origin()->signature == nullptr || book_.trusts(origin()->signature->place);
+}
+
 std::vector<std::string> Analysis::wanted_probes() const {
   std::vector<std::string> ids;
-  if (origin() == nullptr) return ids;
+  if (origin() == nullptr || !is_trusted()) return ids;
   for (const Cause& cause : weigh_causes(*origin(), context())) {
     if (cause.confidence != Confidence::ruled_out) ids.insert(ids.end(), cause.probes.begin(), cause.probes.end());
   }
@@ -169,6 +173,7 @@ Diagnosis Analysis::conclude(ProbeReport probes) const {
   }
   diagnosis.related = group_related(judged_, story_, scope);
   diagnosis.notes = notes_on(findings_, diagnosis);
+  diagnosis.notes.insert(diagnosis.notes.end(), book_.notes.begin(), book_.notes.end());
   return diagnosis;
 }
 

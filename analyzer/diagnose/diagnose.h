@@ -31,6 +31,9 @@ class Analysis {
   // The events since the job's last restart.
   std::vector<Judgement> last_attempt() const;
 
+  // False if the origin was recognised by a rule that must start no probe.
+  bool is_trusted() const;
+
   // The probes that can decide the causes that the log leaves open.
   std::vector<std::string> wanted_probes() const;
 

@@ -9,7 +9,7 @@ namespace {
 void add_in_order(const std::string& id, const Rulebook& book, std::set<std::string>& visited,
                   std::vector<const ProbeRule*>& plan) {
   const ProbeRule* rule = find_rule(book.probes, id);
-  if (rule == nullptr || rule->watched || !visited.insert(id).second) return;
+  if (rule == nullptr || rule->watched || !book.trusts(rule->place) || !visited.insert(id).second) return;
   for (const std::string& earlier : rule->after) add_in_order(earlier, book, visited, plan);
   plan.push_back(rule);
 }

@@ -37,6 +37,9 @@ struct Pipe {
 // Both ends close on exec. Throws Error.
 Pipe make_pipe();
 
+// Two connected sockets, which close on exec. Throws Error.
+std::pair<Descriptor, Descriptor> make_socket_pair();
+
 // Waits as long as it takes. On failure gives false, with errno set.
 bool write_all(int descriptor, std::string_view bytes);
 

@@ -1,7 +1,9 @@
 #include "input/encoding.h"
 
+#include <algorithm>
 #include <array>
 #include <string>
+#include <utility>
 
 #include "text/strings.h"
 #include "text/utf8.h"
@@ -33,13 +35,14 @@ Encoding take_encoding(Source& bytes) {
 
 // iconv is of no use here: a static glibc loads its UTF-16 converter from the machine that it runs on.
 std::string decode_some_utf16(Source& bytes, bool little) {
-  constexpr std::size_t chunk = 65536;
-  const std::string_view units = bytes.peek(chunk);
+  constexpr std::size_t max_bytes = 65536;
+  const std::string_view units = bytes.peek(max_bytes);
   const auto unit = [&](std::size_t at) -> char32_t {
     return static_cast<unsigned char>(units[at + (little ? 1 : 0)]) * 256U +
            static_cast<unsigned char>(units[at + (little ? 0 : 1)]);
   };
-  const std::size_t end = units.size() == chunk ? chunk - 2 : units.size();  // Leaves room for a pair's second half.
+  // Leaves room for a pair's second half.
+  const std::size_t end = units.size() == max_bytes ? max_bytes - 2 : units.size();
   std::string text;
   std::size_t at = 0;
   for (; at + 2 <= end; at += 2) {
@@ -54,7 +57,69 @@ std::string decode_some_utf16(Source& bytes, bool little) {
   return text;
 }
 
+// Text has white space, backspaces, bells and escapes, and readline's prompts bring shifts, but no other controls.
+bool is_binary_byte(char c) {
+  const auto byte = static_cast<unsigned char>(c);
+  return (byte < '\a') | ((byte > '\x0f') & (byte < ' ') & (byte != '\x1b'));
+}
+
+class BinaryLineFilter {
+ public:
+  explicit BinaryLineFilter(Source& bytes) : bytes_(&bytes) {}
+
+  std::size_t operator()(char* buffer, std::size_t size) {
+    while (text_.empty() && filter_some()) continue;
+    const std::size_t count = text_.copy(buffer, size);
+    text_.erase(0, count);
+    return count;
+  }
+
+ private:
+  // Gives false at the end.
+  bool filter_some() {
+    constexpr std::size_t block = 65536;
+    std::array<char, block> buffer;
+    const std::size_t count = bytes_->read(buffer.data(), buffer.size());
+    unread_.append(buffer.data(), count);
+    const std::size_t whole = count == 0 || unread_.size() > 4 * block ? unread_.size() : unread_.rfind('\n') + 1;
+    std::string_view lines(unread_.data(), whole);
+    if (after_data_.empty() && count_bytes<128>(lines, is_binary_byte) == 0) text_ = std::exchange(lines, {});
+    while (!lines.empty()) {
+      const std::string_view line = lines.substr(0, std::min(lines.find('\n'), lines.size() - 1) + 1);
+      lines.remove_prefix(line.size());
+      add_line(line);
+    }
+    unread_.erase(0, whole);
+    if (count == 0) text_ += std::exchange(after_data_, "");
+    return count > 0 || !text_.empty();
+  }
+
+  void add_line(std::string_view line) {
+    // A stray control character, as from a model's output, does not make a line data.
+    const std::size_t controls = count_bytes(line, is_binary_byte);
+    const bool is_data = controls > 4 || (controls > 0 && (!after_data_.empty() || controls * 10 > line.size()));
+    // The text before more data was one of its strings.
+    text_ += is_data && after_data_.ends_with('\n') ? "\n" : is_data ? "" : after_data_;
+    after_data_.clear();
+    if (is_data) {
+      const auto may_be_data = [](char c) { return is_binary_byte(c) || static_cast<unsigned char>(c) >= 0x7f; };
+      after_data_ = std::string(std::find_if(line.rbegin(), line.rend(), may_be_data).base(), line.end());
+    } else {
+      text_ += line;
+    }
+  }
+
+  Source* bytes_;
+  std::string unread_;
+  std::string after_data_;  // The end of the last line, if that was data.
+  std::string text_;
+};
+
 }  // namespace
+
+Source without_binary_lines(Source& bytes) {
+  return Source(BinaryLineFilter(bytes));
+}
 
 Source as_utf8(Source& bytes) {
   const Encoding encoding = take_encoding(bytes);

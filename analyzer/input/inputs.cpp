@@ -135,6 +135,15 @@ void read_folder(const std::string& folder, const InputVisitor& visitor) {
   if (!any_text) throw Error(folder + ": no readable text file is in this folder; give the folder that holds the logs");
 }
 
+void read_standard_input(StandardInput kind, const InputVisitor& visitor) {
+  Source bytes = Source::of_descriptor(STDIN_FILENO, "standard input");
+  if (kind == StandardInput::log) return read_input("<stdin>", bytes, visitor);
+  if (kind == StandardInput::live_pipe && is_archive(bytes.peek(512))) return read_input("<output>", bytes, visitor);
+  Source decoded = kind == StandardInput::live_pipe ? as_utf8(bytes) : std::move(bytes);
+  Source text = without_binary_lines(decoded);
+  visitor.text("<output>", text);
+}
+
 }  // namespace
 
 void read_input(const std::string& name, Source& bytes, const InputVisitor& visitor) {
@@ -147,13 +156,11 @@ void read_input(const std::string& name, Source& bytes, const InputVisitor& visi
   throw Error(name + ": this is not text; give the log that the program printed");
 }
 
-void read_inputs(const std::vector<std::string>& paths, const InputVisitor& visitor,
-                 const std::string& standard_input) {
+void read_inputs(const std::vector<std::string>& paths, const InputVisitor& visitor, StandardInput standard_input) {
   for (const std::string& path : paths) {
     std::error_code ignored;
     if (path == "-") {
-      Source bytes = Source::of_descriptor(STDIN_FILENO, "standard input");
-      read_input(standard_input, bytes, visitor);
+      read_standard_input(standard_input, visitor);
     } else if (fs::is_directory(path, ignored)) {
       read_folder(path, visitor);
     } else {

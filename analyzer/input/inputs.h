@@ -19,11 +19,18 @@ struct InputVisitor {
   std::function<void(const std::string& warning)> warn;
 };
 
+// What comes on standard input. A job can print data between its messages, so neither of the last two is refused.
+enum class StandardInput {
+  log,         // Like a file.
+  live_pipe,   // Passed on by --tee. It can be a file too.
+  job_output,  // The standard output and error of a job under `run`. An archive there is the job's product, not a log.
+};
+
 // Opens files, folders and archives, and hands over each text in them. "-" is standard input.
 // Throws Error for a path that cannot be read, one that holds no text, and an archive past the limits above.
 // Inside a folder or an archive, a file that is not text is only warned about.
 void read_inputs(const std::vector<std::string>& paths, const InputVisitor& visitor,
-                 const std::string& standard_input = "<stdin>");
+                 StandardInput standard_input = StandardInput::log);
 
 // The same for bytes that are already at hand.
 void read_input(const std::string& name, Source& bytes, const InputVisitor& visitor);

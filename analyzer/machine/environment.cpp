@@ -54,12 +54,6 @@ std::string os_release() {
   return std::string(trim(fields["ID"] + " " + fields["VERSION_ID"]));
 }
 
-bool same_host(const std::string& crashed, const std::string& tested) {
-  // An address or "localhost" tells nothing.
-  if (crashed.empty() || tested.empty() || crashed == "localhost" || is_digit(crashed[0])) return true;
-  return lowered(split(crashed, '.')[0]) == lowered(split(tested, '.')[0]);
-}
-
 }  // namespace
 
 std::string environment_variable(const char* name) {
@@ -121,26 +115,6 @@ std::optional<Process> process_to_be(const std::string& word) {
     if (const char* value = std::getenv(name)) process.variables[name] = value;
   }
   return process;
-}
-
-std::string why_elsewhere(const Facts& facts, const std::string& crash_host, const Environment& environment,
-                          bool here) {
-  const auto fact = [&](std::string_view name) {
-    const auto found = facts.find(name);
-    return found == facts.end() ? std::string() : found->second.value;
-  };
-  if (const std::string os = fact("os"); !os.empty() && os != "linux") return "the log is from " + os;
-  const std::string release = lowered(fact("os.release"));
-  const bool same_release = release.starts_with(environment.os) || environment.os.starts_with(release);
-  if (!same_release) return "the log is from " + fact("os.release") + ", not " + environment.os;
-  if (!same_host(crash_host, environment.host) &&
-      (environment.node.empty() || !same_host(crash_host, environment.node)))
-    return "the log is from the host " + crash_host + ", not " + environment.host;
-  std::error_code error;
-  const std::string installed = fact("install.path");
-  if (here && !installed.empty() && !fs::exists(installed, error) && !error)
-    return "the log's " + installed + " is not on this machine";
-  return "";
 }
 
 std::string current_time() {

@@ -3,7 +3,6 @@
 #include <string>
 
 #include "machine/processes.h"
-#include "model/findings.h"
 #include "model/probe.h"
 
 namespace checkfail {
@@ -26,10 +25,6 @@ Environment environment_of(const Process& process);
 
 // The process that this command word would start. Nothing for a script, or a word that is not found.
 std::optional<Process> process_to_be(const std::string& word);
-
-// How the log shows that it is not from this environment; empty if it does not. `here` says that the environment
-// is on this machine, so that the log's installed files can be looked for.
-std::string why_elsewhere(const Facts& facts, const std::string& crash_host, const Environment& environment, bool here);
 
 // In ISO 8601 and UTC.
 std::string current_time();

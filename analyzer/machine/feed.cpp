@@ -3,6 +3,7 @@
 #include <fcntl.h>
 
 #include <cerrno>
+#include <cstring>
 #include <string>
 
 namespace checkfail {
@@ -12,13 +13,14 @@ Feed::Feed(Descriptor pipe) : pipe_(std::move(pipe)) {
 }
 
 void Feed::offer(std::string_view bytes) {
-  if (pipe_ && !bytes.empty()) backlog_.push(bytes);
+  if (pipe_ && !finished_ && !bytes.empty()) backlog_.push(bytes);
   for (bytes = backlog_.front(); pipe_ && !bytes.empty(); bytes = backlog_.front()) {
     const ssize_t count = write(pipe_.get(), bytes.data(), bytes.size());
     if (count < 0 && errno != EAGAIN && errno != EINTR) pipe_.close();
     if (count < 0) return;
     backlog_.pop(static_cast<std::size_t>(count));
   }
+  if (finished_) pipe_.close();
 }
 
 pollfd Feed::waiting() {
@@ -26,15 +28,17 @@ pollfd Feed::waiting() {
 }
 
 void Feed::finish() {
-  for (pollfd writable = waiting(); writable.fd >= 0; writable = waiting()) {
-    poll(&writable, 1, -1);
-    offer("");
-  }
   if (backlog_.lost_bytes() > 0) {
     write_all(STDERR_FILENO, "checkfail: " + std::to_string(backlog_.lost_bytes()) +
                                  " bytes came too fast to analyse and found no room in TMPDIR; all were passed on\n");
   }
-  pipe_.close();
+  finished_ = true;
+  offer("");
+}
+
+void report_lost_output(int error) {
+  write_all(STDERR_FILENO, std::string("checkfail: cannot write the job's output: ") + std::strerror(error) +
+                               "; the job goes on, and its output is lost while this lasts\n");
 }
 
 }  // namespace checkfail

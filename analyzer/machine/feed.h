@@ -20,12 +20,19 @@ class Feed {
   // What to poll for, to offer again when more would go through.
   pollfd waiting();
 
-  // Waits until all is written, and closes the pipe. Warns on standard error if bytes found no room.
+  // No more is taken, and the pipe is closed once all is written. Warns on standard error if bytes found no room.
   void finish();
+
+  // Whether the pipe is closed: all was written after finish(), or the analysis is gone.
+  bool closed() const { return !pipe_; }
 
  private:
   Descriptor pipe_;
   Backlog backlog_;
+  bool finished_ = false;
 };
+
+// Says on standard error that the job's output cannot be written, for the reason in `error`.
+void report_lost_output(int error);
 
 }  // namespace checkfail

@@ -3,6 +3,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <filesystem>
 #include <fstream>
 #include <map>
@@ -39,6 +40,21 @@ std::vector<int> numbers_in(const fs::path& folder) {
     if (const auto number = to_integer(entry->path().filename().string())) numbers.push_back(static_cast<int>(*number));
   }
   return numbers;
+}
+
+struct ProcessStatus {
+  char state = 0;
+  pid_t parent = 0;
+  pid_t terminal_group = 0;
+};
+
+ProcessStatus status_of(pid_t pid) {
+  // The fields follow the program's name, which can hold anything.
+  const std::string line = join(records_of(folder_of(pid) / "stat", '\n'), " ");
+  const std::vector<std::string_view> fields = split(std::string_view(line).substr(line.rfind(')') + 1), ' ');
+  if (fields.size() <= 6) return {};
+  const auto number = [&](std::size_t field) { return static_cast<pid_t>(to_integer(fields[field]).value_or(0)); };
+  return {fields[1][0], number(2), std::max(number(6), 0)};
 }
 
 std::string interpreter_of(pid_t pid, const Process& process) {
@@ -78,16 +94,32 @@ std::optional<Process> read_process(pid_t pid) {
 
 std::vector<pid_t> process_tree(pid_t root) {
   std::multimap<pid_t, pid_t> children;
-  for (const pid_t pid : numbers_in("/proc")) {
-    const std::string status = join(records_of(folder_of(pid) / "stat", '\n'), " ");
-    const std::vector<std::string_view> fields = split(std::string_view(status).substr(status.rfind(')') + 1), ' ');
-    if (fields.size() > 2) children.emplace(to_integer(fields[2]).value_or(0), pid);
-  }
+  for (const pid_t pid : numbers_in("/proc")) children.emplace(status_of(pid).parent, pid);
   std::vector<pid_t> tree{root};
   for (std::size_t next = 0; next < tree.size(); ++next) {
     while (const auto child = children.extract(tree[next])) tree.push_back(child.mapped());
   }
   return tree;
+}
+
+bool descends_from(pid_t pid, pid_t root) {
+  while (pid > 0 && pid != root) pid = status_of(pid).parent;
+  return pid == root;
+}
+
+bool is_stopped(pid_t pid) {
+  return status_of(pid).state == 'T';
+}
+
+pid_t terminal_group_of(pid_t pid) {
+  return status_of(pid).terminal_group;
+}
+
+bool has_pager(pid_t root, const std::string& terminal) {
+  return std::ranges::any_of(process_tree(root), [&](pid_t pid) {
+    const std::string input = target_of(folder_of(pid) / "fd/0");
+    return target_of(folder_of(pid) / "fd/2") == terminal && (input == terminal || input.starts_with("pipe:"));
+  });
 }
 
 std::vector<pid_t> writers_of(ino_t pipe) {

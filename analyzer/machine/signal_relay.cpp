@@ -1,77 +1,110 @@
 #include "machine/signal_relay.h"
 
+#include <poll.h>
 #include <sys/prctl.h>
-#include <sys/signalfd.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 
-#include <array>
 #include <cerrno>
 #include <cstring>
 #include <string>
 
+#include "machine/processes.h"
 #include "model/error.h"
 
 namespace checkfail {
 namespace {
 
+// What checkfail asks of the witness. Each gets one byte as its answer.
+struct WitnessRequest {
+  int signal = 0;       // Say whether this came.
+  int patience_ms = 0;  // How long to wait for it.
+  pid_t suspended = 0;  // Until the next request, continue checkfail as soon as this process is not stopped.
+};
+
 [[noreturn]] void be_witness(int line) {
   prctl(PR_SET_NAME, "signal-witness");  // So that `pkill checkfail` does not look like a signal to the group.
   for (const int standard : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) close(standard);
-  for (int signal = 0; read(line, &signal, sizeof signal) == sizeof signal;) {
+  const pid_t parent = getppid();
+  prctl(PR_SET_PDEATHSIG, SIGKILL);  // Other children of checkfail hold its end of the line too.
+  for (WitnessRequest request; read(line, &request, sizeof request) == sizeof request;) {
     sigset_t asked;
     sigemptyset(&asked);
-    sigaddset(&asked, signal);
-    const timespec patience{0, 50'000'000};  // A scheduler signals the processes one by one.
-    const bool got = sigtimedwait(&asked, nullptr, &patience) == signal;
+    sigaddset(&asked, request.signal);
+    const timespec patience{0, request.patience_ms * 1'000'000L};
+    const bool got = sigtimedwait(&asked, nullptr, &patience) == request.signal;
     if (send(line, &got, 1, MSG_NOSIGNAL) != 1) break;
+
+    constexpr int check_every_ms = 50;
+    for (pollfd next{line, POLLIN, 0}; request.suspended != 0 && poll(&next, 1, check_every_ms) == 0;) {
+      if (!is_stopped(request.suspended)) kill(parent, SIGCONT);
+    }
   }
   _exit(0);
+}
+
+bool ask_witness(int line, const WitnessRequest& request) {
+  bool got = false;
+  return send(line, &request, sizeof request, MSG_NOSIGNAL) == sizeof request && read(line, &got, 1) == 1 && got;
 }
 
 }  // namespace
 
 SignalRelay::SignalRelay() {
-  sigset_t relayed;
-  sigemptyset(&relayed);
-  for (const int signal : {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGALRM, SIGWINCH, SIGCHLD})
-    sigaddset(&relayed, signal);
-  sigprocmask(SIG_BLOCK, &relayed, &original_);
-  signals_ = Descriptor(signalfd(-1, &relayed, SFD_CLOEXEC));
-  std::array<int, 2> ends{};
-  if (!signals_ || socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) {
-    throw Error(std::string("cannot watch for signals: ") + std::strerror(errno));
-  }
-  witness_line_ = Descriptor(ends[0]);
-  const Descriptor far_end(ends[1]);
+  auto [ours, theirs] = make_socket_pair();
   witness_ = fork();
-  if (witness_ != 0) return;
-  witness_line_.close();
-  be_witness(far_end.get());
+  if (witness_ < 0) throw Error(std::string("cannot start a process: ") + std::strerror(errno));
+  if (witness_ == 0) {
+    ours.close();
+    be_witness(theirs.get());
+  }
+  witness_line_ = std::move(ours);
 }
 
 SignalRelay::~SignalRelay() {
-  if (witness_ <= 0) return;
   kill(witness_, SIGKILL);
   waitpid(witness_, nullptr, 0);
 }
 
-void SignalRelay::unblock() const {
-  sigprocmask(SIG_SETMASK, &original_, nullptr);
+bool SignalRelay::witness_got(int signal, bool patient) const {
+  // The group was stopped, and checkfail alone was continued.
+  if (is_stopped(witness_)) {
+    kill(witness_, SIGCONT);
+    ask_witness(witness_line_.get(), {.signal = SIGCONT});
+  }
+  constexpr int patience_ms = 50;  // A scheduler signals the processes one by one.
+  return ask_witness(witness_line_.get(), {.signal = signal, .patience_ms = patient ? patience_ms : 0});
 }
 
-bool SignalRelay::witness_got(int signal) const {
-  bool got = false;
-  return send(witness_line_.get(), &signal, sizeof signal, MSG_NOSIGNAL) == sizeof signal &&
-         read(witness_line_.get(), &got, 1) == 1 && got;
+void SignalRelay::relay(const std::vector<signalfd_siginfo>& signals, pid_t command) const {
+  bool patient = true;  // One wait serves all that came together.
+  for (const signalfd_siginfo& info : signals) {
+    const auto signal = static_cast<int>(info.ssi_signo);
+    const bool about_own_child = signal == SIGCHLD && info.ssi_code > 0;
+    if (about_own_child || static_cast<pid_t>(info.ssi_pid) == witness_) continue;
+    const bool to_group = witness_got(signal, std::exchange(patient, false));
+    const pid_t group = getpgid(command);
+    if (to_group && group == getpgrp()) continue;
+    // A later SIGCONT has overtaken it, and has also made the witness forget it.
+    if (asks_to_suspend(signal) && is_pending(SIGCONT)) continue;
+
+    if (to_group && group == command) {
+      kill(-group, signal);  // The command has made a group of its own, as timeout(1) does.
+    } else if (info.ssi_code == SI_QUEUE) {
+      sigval value{};
+      std::memcpy(&value, &info.ssi_ptr, sizeof value);
+      sigqueue(command, signal, value);
+    } else {
+      kill(command, signal);
+    }
+  }
 }
 
-int SignalRelay::relay(pid_t command) {
-  signalfd_siginfo info{};
-  if (read(signals_.get(), &info, sizeof info) != sizeof info) return 0;
-  const auto signal = static_cast<int>(info.ssi_signo);
-  if (signal != SIGCHLD && (!witness_got(signal) || getpgid(command) != getpgrp())) kill(command, signal);
-  return signal;
+void SignalRelay::suspend_with(pid_t command, int signal) const {
+  if (!is_stopped(witness_)) ask_witness(witness_line_.get(), {.suspended = command});
+  // Raising a stop signal would discard a SIGCONT that has come meanwhile.
+  if (!is_pending(SIGCONT)) raise_with_default_action(signal);
+  if (!is_stopped(witness_)) ask_witness(witness_line_.get(), {});
 }
 
 }  // namespace checkfail

@@ -2,9 +2,10 @@
 
 #include <sys/types.h>
 
-#include <csignal>
+#include <vector>
 
 #include "input/descriptor.h"
+#include "machine/signals.h"
 
 namespace checkfail {
 
@@ -12,26 +13,21 @@ namespace checkfail {
 // `kill 0` or a scheduler) has reached the command already. A witness process in the same group tells which is which.
 class SignalRelay {
  public:
-  // Blocks the signals in this process, and in the children that it starts afterwards. Throws Error.
-  SignalRelay();
+  SignalRelay();  // Starts the witness, which needs every signal to be blocked. Throws Error.
   ~SignalRelay();
   SignalRelay(const SignalRelay&) = delete;
   SignalRelay& operator=(const SignalRelay&) = delete;
 
-  // For a new child, and for this process once the command has ended.
-  void unblock() const;
+  // Passes on those of the signals that the command has not got.
+  void relay(const std::vector<signalfd_siginfo>& signals, pid_t command) const;
 
-  // Readable when a signal has come, SIGCHLD included.
-  int descriptor() const { return signals_.get(); }
-
-  // Takes one signal, passes it on if that is due, and gives its number.
-  int relay(pid_t command);
+  // Suspends checkfail by the signal that suspended the command, so that the shell sees the job as stopped.
+  // Returns when either of them is continued.
+  void suspend_with(pid_t command, int signal) const;
 
  private:
-  bool witness_got(int signal) const;
+  bool witness_got(int signal, bool patient) const;
 
-  sigset_t original_{};
-  Descriptor signals_;
   Descriptor witness_line_;
   pid_t witness_ = -1;
 };

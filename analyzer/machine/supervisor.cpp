@@ -2,145 +2,158 @@
 
 #include <fcntl.h>
 #include <poll.h>
-#include <sys/resource.h>
-#include <sys/stat.h>
+#include <sys/prctl.h>
 #include <sys/wait.h>
 
+#include <algorithm>
+#include <array>
 #include <cerrno>
 #include <cstring>
 
-#include "machine/feed.h"
-#include "machine/outlet.h"
+#include "machine/output_relay.h"
 #include "machine/signal_relay.h"
 #include "model/error.h"
 #include "text/utf8.h"
+
+// checkfail itself only passes signals on and waits, so that nothing can keep it from that:
+//
+//   checkfail -+- the command
+//              +- signal-witness   tells signals to the group from those to checkfail
+//              +- the relay        command -> standard output and error, and -> the analysis
+//              +- the analysis
 
 namespace checkfail {
 namespace {
 
 constexpr int signal_offset = 128;
 
-// One outlet serves both if they are the same file, which keeps their order.
-std::vector<Outlet> make_outlets() {
-  struct stat out {};
-  struct stat err {};
-  const bool same = fstat(STDOUT_FILENO, &out) == 0 && fstat(STDERR_FILENO, &err) == 0 && out.st_dev == err.st_dev &&
-                    out.st_ino == err.st_ino;
-  std::vector<Outlet> outlets;
-  outlets.emplace_back(STDOUT_FILENO);
-  if (!same) outlets.emplace_back(STDERR_FILENO);
-  return outlets;
+struct CommandEnd {
+  int status = 0;            // From waitpid().
+  bool told_to_end = false;  // Someone signalled the job to end, and may be waiting for that.
+};
+
+// Otherwise a pipe of checkfail's would get the number of a standard stream that is closed.
+void reserve_standard_descriptors() {
+  for (const int standard : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (fcntl(standard, F_GETFD) < 0) open("/dev/null", O_RDWR | O_CLOEXEC);
+  }
 }
 
 // The command stays in checkfail's process group and session, so the keyboard and job control reach it directly.
-pid_t start(std::vector<std::string> command, std::vector<Outlet>& outlets, const SignalRelay& signals) {
+pid_t start_command(std::vector<std::string> command, const OutputRelay& output) {
   std::vector<char*> words;
   words.reserve(command.size() + 1);
   for (std::string& word : command) words.push_back(word.data());
   words.push_back(nullptr);
+  const pid_t parent = getpid();
   const pid_t pid = fork();
   if (pid < 0) throw Error("cannot start " + command[0] + ": " + std::strerror(errno));
-  if (pid == 0) {
-    std::signal(SIGPIPE, SIG_DFL);
-    signals.unblock();
-    dup2(outlets.front().command_end(), STDOUT_FILENO);
-    dup2(outlets.back().command_end(), STDERR_FILENO);
-    execvp(words[0], words.data());
-    const int error = errno;
-    write_all(STDERR_FILENO, "checkfail: " + printable(command[0]) + ": " +
-                                 (error == ENOENT ? "command not found" : std::strerror(error)) + "\n");
-    _exit(error == ENOENT ? 127 : 126);
-  }
-  for (Outlet& outlet : outlets) outlet.close_command_end();
-  return pid;
+  if (pid > 0) return pid;
+
+  // SIGKILL cannot be passed on, and whoever sends it to checkfail means the job.
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  if (getppid() != parent) raise(SIGKILL);
+  output.connect_command();
+  restore_inherited_signals();
+  execvp(words[0], words.data());
+  const int error = errno;
+  write_all(STDERR_FILENO, "checkfail: " + printable(command[0]) + ": " +
+                               (error == ENOENT ? "command not found" : std::strerror(error)) + "\n");
+  _exit(error == ENOENT ? 127 : 126);
 }
 
-std::vector<pollfd> readable(const std::vector<Outlet>& outlets) {
-  std::vector<pollfd> polled;
-  for (const Outlet& outlet : outlets) {
-    if (outlet.descriptor() >= 0) polled.push_back({outlet.descriptor(), POLLIN, 0});
-  }
-  return polled;
-}
-
-// Gives the command's wait status.
-int relay_until_exit(pid_t command, std::vector<Outlet>& outlets, SignalRelay& signals, Feed& analysis) {
-  int status = 0;
-  std::string lines;
-  for (bool ended = false; !ended; lines.clear()) {
-    std::vector<pollfd> polled = readable(outlets);
-    polled.push_back(analysis.waiting());
-    polled.push_back({signals.descriptor(), POLLIN, 0});
-    if (poll(polled.data(), polled.size(), -1) < 0) continue;
-    for (Outlet& outlet : outlets) outlet.pump(lines);
-    const int signal = polled.back().revents != 0 ? signals.relay(command) : 0;
-    ended = signal == SIGCHLD && waitpid(command, &status, WNOHANG) == command;
-    for (Outlet& outlet : outlets) {
-      if (signal == SIGWINCH) outlet.copy_window_size();
-      // All that the command wrote is there by now. The bound is for workers that outlive it and keep writing.
-      constexpr int most_reads = 64;
-      for (int reads = 0; ended && reads < most_reads && outlet.pump(lines); ++reads) continue;
-      if (ended) lines += outlet.take_rest();
-    }
-    analysis.offer(lines);
-  }
-  return status;
-}
-
-// Workers that outlive the command keep their output, and checkfail need not wait for them.
-void leave_to_orphans(std::vector<Outlet>& outlets) {
-  if (readable(outlets).empty() || fork() != 0) return;
-  std::string lines;
-  for (std::vector<pollfd> polled = readable(outlets); !polled.empty(); polled = readable(outlets)) {
-    poll(polled.data(), polled.size(), -1);
-    for (Outlet& outlet : outlets) outlet.pump(lines);
-    lines.clear();
-  }
+// Gives its pid, or -1. It reads the command's wait status from `ending`.
+pid_t start_analysis(pid_t command, Pipe& copy, Pipe& ending, const OutputRelay& output,
+                     const std::function<void(const Job&)>& analyse) {
+  const pid_t pid = fork();
+  if (pid != 0) return pid;
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  close(output.descriptor());
+  dup2(copy.read.get(), STDIN_FILENO);
+  dup2(STDERR_FILENO, STDOUT_FILENO);  // Standard output belongs to the command.
+  copy.read.close();
+  ending.write.close();
+  analyse({command, [&] {
+             int status = 0;
+             if (read(ending.read.get(), &status, sizeof status) != sizeof status) return 0;
+             return WIFSIGNALED(status) ? signal_offset + WTERMSIG(status) : WEXITSTATUS(status);
+           }});
   _exit(0);
+}
+
+bool any_asks_to_end(const std::vector<signalfd_siginfo>& signals) {
+  return std::ranges::any_of(signals, [](const auto& info) { return asks_to_end(static_cast<int>(info.ssi_signo)); });
+}
+
+CommandEnd relay_signals(pid_t command, SignalQueue& signals, const SignalRelay& relay, const OutputRelay& output) {
+  CommandEnd end;
+  for (pollfd came{signals.descriptor(), POLLIN, 0};; poll(&came, 1, -1)) {
+    const std::vector<signalfd_siginfo> batch = signals.take();
+    end.told_to_end = end.told_to_end || any_asks_to_end(batch);
+    if (std::ranges::any_of(batch, [](const auto& info) { return info.ssi_signo == SIGWINCH; })) output.check_window();
+    relay.relay(batch, command);
+    if (waitpid(command, &end.status, WNOHANG | WUNTRACED) != command) continue;
+    if (!WIFSTOPPED(end.status)) break;
+    relay.suspend_with(command, WSTOPSIG(end.status));
+  }
+  // What came with the command's end was meant for the command.
+  end.told_to_end = any_asks_to_end(signals.take()) || end.told_to_end || WIFSIGNALED(end.status);
+  return end;
+}
+
+// Waits until all that the command wrote has been passed on. Gives false if it left that to the relay instead: a job
+// that is told to end does not wait for a stalled reader.
+bool await_output(const OutputRelay& output, SignalQueue& signals, bool told_to_end) {
+  constexpr int patience_ms = 2000;
+  while (true) {
+    std::array<pollfd, 2> polled{{{output.descriptor(), POLLIN, 0}, {signals.descriptor(), POLLIN, 0}}};
+    if (poll(polled.data(), polled.size(), told_to_end ? patience_ms : -1) == 0) return false;
+    if (polled[0].revents != 0) return true;
+    told_to_end = any_asks_to_end(signals.take()) || told_to_end;
+  }
+}
+
+// A further Ctrl-C or SIGTERM gives up the report, and the status stays the command's.
+void await_report(pid_t analysis, SignalQueue& signals) {
+  kill(analysis, SIGCONT);
+  for (pollfd came{signals.descriptor(), POLLIN, 0}; waitpid(analysis, nullptr, WNOHANG) == 0;) {
+    poll(&came, 1, -1);
+    if (any_asks_to_end(signals.take())) kill(analysis, SIGKILL);
+  }
 }
 
 int end_like(int status) {
   if (!WIFSIGNALED(status)) return WEXITSTATUS(status);
-  const rlimit no_core{0, 0};
-  setrlimit(RLIMIT_CORE, &no_core);
-  std::signal(WTERMSIG(status), SIG_DFL);
-  raise(WTERMSIG(status));
-  return signal_offset + WTERMSIG(status);
+  const int signal = WTERMSIG(status);
+  prctl(PR_SET_DUMPABLE, 0);  // The core worth having is the command's.
+  raise_with_default_action(signal);
+  return signal_offset + signal;
 }
 
-// Gives the command's wait status, once the analysis has ended too.
+// Gives the wait status that checkfail should end with, once the analysis has ended too.
 int watch(const std::vector<std::string>& command, const std::function<void(const Job&)>& analyse) {
-  SignalRelay signals;
-  std::vector<Outlet> outlets = make_outlets();
+  reserve_standard_descriptors();
+  SignalQueue signals;
+  const SignalRelay relay;
   Pipe copy = make_pipe();
+  OutputRelay output(copy);
   Pipe ending = make_pipe();
-  const pid_t pid = start(command, outlets, signals);
-  std::signal(SIGXFSZ, SIG_IGN);
-
-  const pid_t analysis = fork();
-  if (analysis == 0) {
-    outlets.clear();
-    dup2(copy.read.get(), STDIN_FILENO);
-    dup2(STDERR_FILENO, STDOUT_FILENO);  // Standard output belongs to the command.
-    copy = {};
-    ending.write.close();
-    analyse({pid, [&] {
-               int status = 0;
-               if (read(ending.read.get(), &status, sizeof status) != sizeof status) return 0;
-               return WIFSIGNALED(status) ? signal_offset + WTERMSIG(status) : WEXITSTATUS(status);
-             }});
-    _exit(0);
-  }
+  const pid_t pid = start_command(command, output);
+  output.close_command_ends();
+  const pid_t analysis = start_analysis(pid, copy, ending, output, analyse);
+  dup2(ending.read.get(), STDIN_FILENO);  // The command's input is the command's alone to close.
   copy.read.close();
-  Feed feed(std::move(copy.write));
-  const int status = relay_until_exit(pid, outlets, signals, feed);
-  signals.unblock();
-  if (status == 0 && analysis > 0) kill(analysis, SIGKILL);  // There is nothing to say, and no reason to wait.
-  write_all(ending.write.get(), std::string_view(reinterpret_cast<const char*>(&status), sizeof status));
-  feed.finish();
-  leave_to_orphans(outlets);
-  if (analysis > 0) waitpid(analysis, nullptr, 0);
-  return status;
+
+  const CommandEnd end = relay_signals(pid, signals, relay, output);
+  output.command_ended();
+  write_all(ending.write.get(), std::string_view(reinterpret_cast<const char*>(&end.status), sizeof end.status));
+  const bool flushed = await_output(output, signals, end.told_to_end);
+  if (analysis > 0) {
+    if (end.status == 0 || !flushed) kill(analysis, SIGKILL);  // There is nothing to say, or nobody who reads.
+    await_report(analysis, signals);
+  }
+  // A program that could not write its output would have failed.
+  return end.status == 0 && flushed && output.lost_output() ? W_EXITCODE(1, 0) : end.status;
 }
 
 }  // namespace

@@ -16,7 +16,8 @@ struct Job {
 
 // Runs a command with its input, output and signals passed through. `analyse` runs in a child process, with a copy
 // of the output as its standard input; nothing that befalls it reaches the command. Gives the command's exit status,
-// or dies of the signal that the command died of. Call it before any thread is started.
+// or dies of the signal that the command died of; 1 in place of 0 if the output could not be written.
+// Call it before any thread is started. Throws Error if the command was not started.
 int supervise(const std::vector<std::string>& command, const std::function<void(const Job&)>& analyse);
 
 }  // namespace checkfail

@@ -56,7 +56,7 @@ void Watcher::watch() {
     const Clock::duration cost = Clock::now() - began;
     if (gpu_ && began >= gpu_due) {
       sample_gpu(job);
-      gpu_due = Clock::now() + between_gpu_samples;
+      gpu_due = Clock::now() + std::clamp<Clock::duration>(Clock::now() - start, seconds(1), between_gpu_samples);
     }
     const Clock::duration pause =
         std::clamp<Clock::duration>((Clock::now() - start) / 20, milliseconds(10), seconds(2));
@@ -95,17 +95,20 @@ void Watcher::sample_memory() {
 // In a container NVML's process ids are not the job's, so its own memory can look like another's. The least
 // that was ever seen, which includes a sample from before the job took any, is free of that.
 void Watcher::sample_gpu(const std::vector<pid_t>& job) {
-  ProbeResult result = gpu_(job);
-  const auto others = to_integer(result.observations["devices.others"]);
-  if (!others) {
-    gpu_ = nullptr;
-    return;
+  Values sample = gpu_(job).observations;
+  bool answered = false;
+  for (int index = 0; index < to_integer(sample["devices.count"]).value_or(0); ++index) {
+    const std::string gpu = "devices." + std::to_string(index);
+    const auto others = to_integer(sample[gpu + ".others"]);
+    if (!others) continue;
+    answered = true;
+    const auto [use, first] = seen_.gpus.try_emplace(index);
+    const bool by_job = use->second.by_job || sample.contains(gpu + ".by_job");
+    if (first || *others < use->second.others)
+      use->second = {*others, to_integer(sample[gpu + ".total"]).value_or(0), sample[gpu + ".holders"]};
+    use->second.by_job = by_job;
   }
-  Values& seen = seen_.observations;
-  if (seen.contains("run.gpu_others") && to_integer(seen["run.gpu_others"]) <= others) return;
-  seen["run.gpu_others"] = std::to_string(*others);
-  seen["run.gpu_total"] = result.observations["devices.total"];
-  seen["run.gpu_holders"] = result.observations["devices.holders"];
+  if (!answered) gpu_ = nullptr;
 }
 
 void Watcher::stop() {

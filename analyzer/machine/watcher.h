@@ -13,12 +13,6 @@
 
 namespace checkfail {
 
-// What was seen of a job while it lived.
-struct Sighting {
-  std::vector<Process> processes;  // One for each program and environment, in the order that they were first seen.
-  Values observations;             // Those of the probe `run`.
-};
-
 // Samples a job in a thread of its own, since its processes and its use of memory are gone afterwards. It only reads.
 class Watcher {
  public:

@@ -94,7 +94,8 @@ struct Event {
   bool handled = false;    // The program caught it and logged it.
   bool in_prose = false;   // Quoted inside a person's sentence.
   bool clipped = false;
-  Aftermath aftermath;  // Of the last repeat.
+  bool from_status = false;  // Made from the program's exit status, and in no log.
+  Aftermath aftermath;       // Of the last repeat.
   std::vector<SignatureMatch> matches;
   std::vector<Telling> tellings;
 };

@@ -64,10 +64,11 @@ struct Environment {
   std::string program;
   std::string library_path;  // LD_LIBRARY_PATH.
   std::string host;
-  std::string os;             // "debian 12".
-  std::string via;            // The command prefix that reaches it; empty on this machine.
-  VariableChanges variables;  // Where its own differ from checkfail's.
-  std::string node;           // The scheduler's name for the host, inside a job.
+  std::string os;                        // "debian 12".
+  std::string via;                       // The command prefix that reaches it; empty on this machine.
+  VariableChanges variables;             // Where its own differ from checkfail's.
+  std::string node;                      // The scheduler's name for the host, inside a job.
+  std::vector<std::string> import_path;  // The interpreter's standard library and site-packages, if it was asked.
 };
 
 // How the tested environment relates to the one that crashed.
@@ -84,6 +85,7 @@ struct ProbeReport {
   Standing standing = Standing::not_probed;
   std::string reason;  // Why the standing is `elsewhere`.
   std::vector<ProbeResult> results;
+  std::vector<std::string> notes;  // About the rules, in a report that has no log.
 };
 
 }  // namespace checkfail

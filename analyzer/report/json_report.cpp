@@ -207,6 +207,8 @@ std::string json_report(const ProbeReport& probes, const std::vector<Cause>& cau
   if (!probes.environment.node.empty()) place["node"] = probes.environment.node;
   place["time"] = probes.time;
   place["environment"] = environment_json(probes.environment);
+  if (!probes.environment.import_path.empty()) place["environment"]["import_path"] = probes.environment.import_path;
+  if (!probes.notes.empty()) place["notes"] = probes.notes;
   std::string head = dump_redacted(place);
   head.pop_back();
   return head + R"(,"probes":)" + one_a_line(results_json(probes.results)) + R"(,"causes":)" + one_a_line(found) +
@@ -229,6 +231,7 @@ ProbeReport read_probe_report(std::string_view text, const std::string& name) {
          text_at(environment, "ld_library_path"), json.at("host").get<std::string>(), text_at(environment, "os")},
         text_at(json, "time")};
     report.environment.node = text_at(json, "node");
+    report.environment.import_path = environment.value("import_path", std::vector<std::string>());
     for (const Json& entry : json.at("probes")) {
       const auto status = probe_status_named(text_at(entry, "status"));
       if (!status) throw Error(std::string(name).append(": a probe in it has no known status").append(mend));

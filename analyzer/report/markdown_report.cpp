@@ -13,8 +13,8 @@ using markdown::code;
 using markdown::fenced;
 using markdown::prose;
 
-constexpr std::size_t most_stack_lines = 40;
-constexpr std::size_t most_related = 20;
+constexpr std::size_t max_markdown_stack_lines = 40;
+constexpr std::size_t max_markdown_related = 20;
 
 std::string probes_section(const ProbeReport& probes) {
   if (probes.results.empty()) return "";
@@ -53,16 +53,16 @@ std::string particulars(const Diagnosis& diagnosis) {
   std::string text;
   if (diagnosis.key_frame) {
     std::vector<std::string> lines;
-    for (const StackLine& line : fold_stack(*diagnosis.origin, most_stack_lines))
+    for (const StackLine& line : fold_stack(*diagnosis.origin, max_markdown_stack_lines))
       lines.push_back((line.key ? "> " : "  ") + line.text);
     text += fenced(join(lines, "\n"), "text", 10000, 202);
   }
-  for (std::size_t i = 0; i < diagnosis.related.size() && i < most_related; ++i) {
+  for (std::size_t i = 0; i < diagnosis.related.size() && i < max_markdown_related; ++i) {
     const RelatedEvents& group = diagnosis.related[i];
     text += "- " + label_of(group.relation) + ": " + prose(group.summary) + " (" + code(place_of(group.first)) + ")\n";
   }
-  if (diagnosis.related.size() > most_related)
-    text += "- and " + std::to_string(diagnosis.related.size() - most_related) + " more\n";
+  if (diagnosis.related.size() > max_markdown_related)
+    text += "- and " + std::to_string(diagnosis.related.size() - max_markdown_related) + " more\n";
   if (const std::string facts = main_facts(diagnosis); !facts.empty()) text += "- facts: " + prose(facts) + "\n";
   if (!diagnosis.origin) return text;
   return text + "- fingerprint: " + code(diagnosis.fingerprint) + (diagnosis.fingerprint_weak ? " (weak)" : "") + "\n";
@@ -125,6 +125,7 @@ std::string markdown_report(const ProbeReport& probes, const std::vector<Cause>&
   std::string text = probes_section(probes);
   for (const Cause& cause : causes)
     text += "### " + prose(title_of(cause)) + "\n\n" + code(cause.id) + "\n\n" + cause_section(cause);
+  for (const std::string& note : probes.notes) text += "Note: " + prose(note) + ".\n\n";
   return std::string(trim_end(text)) + "\n";
 }
 

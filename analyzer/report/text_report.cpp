@@ -183,6 +183,7 @@ std::string text_report(const ProbeReport& probes, const std::vector<Cause>& cau
     if (!cause.evidence.empty()) label(page, "why").paragraph(join(cause.evidence, " "));
     put_fixes(page, cause.fixes);
   }
+  for (const std::string& note : probes.notes) label(page.gap(), "note").paragraph(note);
   return page.text();
 }
 

@@ -1,14 +1,10 @@
 #include "review/review.h"
 
-#include "diagnose/probe_plan.h"
-#include "machine/environment.h"
+#include "model/error.h"
 #include "report/json_report.h"
+#include "review/evidence.h"
 
 namespace checkfail {
-
-std::string elsewhere(const Analysis& analysis, const Environment& environment, bool here) {
-  return why_elsewhere(*analysis.context().facts, analysis.site().host, environment, here);
-}
 
 // A damaged paste must not cost the diagnosis.
 std::optional<ProbeReport> pasted_probes(Findings& findings) {
@@ -21,19 +17,10 @@ std::optional<ProbeReport> pasted_probes(Findings& findings) {
   return std::nullopt;
 }
 
-ProbeReport judge_saved(ProbeReport saved, const Analysis& analysis) {
-  saved.reason = elsewhere(analysis, saved.environment, false);
-  const std::string contradicting = contradicting_probe(saved.results, analysis.context());
-  if (saved.reason.empty() && !contradicting.empty())
-    saved.reason = "what the saved probe " + contradicting + " saw contradicts the log";
-  saved.standing = saved.reason.empty() ? Standing::same : Standing::elsewhere;
-  return saved;
-}
-
 Diagnosis review(const Rulebook& book, Findings& findings) {
   const std::optional<ProbeReport> pasted = pasted_probes(findings);
   const Analysis analysis(book, findings);
-  return pasted ? analysis.conclude(judge_saved(*pasted, analysis)) : analysis.conclude();
+  return pasted ? analysis.conclude(judge_saved(*pasted, analysis, true)) : analysis.conclude();
 }
 
 }  // namespace checkfail

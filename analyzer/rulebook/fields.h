@@ -31,6 +31,7 @@ struct Loading {
   std::vector<Use> uses;
   bool checks_uses = false;  // Set whenever compile_patterns is.
   bool compile_patterns = false;
+  const RuleFile* file = nullptr;  // The one being read.
   Parsing parsing = Parsing::now;
   int signature = -1;  // The one being read.
 };

@@ -34,6 +34,12 @@ Pattern triggered_pattern(Fields& fields, const Node& node) {
 
 // A command must be safe to paste whatever the log held.
 void check_command(Fields& fields, const Template& command, const Place& place) {
+  // The package's replacement is installed first, so that a failed download leaves the environment as it was.
+  static const Pattern removes(R"(\b(?:pip uninstall|(?:conda|mamba|uv) (?:remove|uninstall))\b)");
+  static const Pattern replaces(R"(\binstall [^&|;]*&&[^&|;]*\b(?:uninstall|remove) [^&|;]*&&[^&|;]*\binstall )");
+  if (fields.loading().file->built_in && removes.in(command.source()) && !replaces.in(command.source()))
+    fields.problem(place, "this can leave a package removed; install its replacement both before and after, with &&");
+
   static const Pattern installs(R"(\b(?:install|add|uninstall|remove)\b[^&|;]*$)");
   std::string before;
   for (const Template::Part& part : command.parts()) {
@@ -69,6 +75,7 @@ FixRule read_fix(Fields& fields) {
   }
   fix.trial = fields.reference("try", Kind::probe);
   if (!fix.trial.empty()) fields.require({"sets"});
+  if (!fields.loading().file->trusted) fix.trial.clear();  // LD_PRELOAD and its like would run the repository's code.
   if (!fix.sets.empty() && !fix.command.empty())
     fields.problem(fields.place(), "the command is made from `sets`; leave out `command`");
   if (fields.loading().compile_patterns && !fix.command.empty())
@@ -234,6 +241,7 @@ FrameworkRule read_framework(Fields& fields) {
     }
     rule.files.checks.push_back(std::move(check));
   });
+  if (!fields.loading().file->trusted) rule.files = {.id = rule.id};  // The probes load libraries from these paths.
   return rule;
 }
 
@@ -299,6 +307,7 @@ Rulebook load_rules(std::vector<RuleFile> files, std::vector<Problem>& problems,
   Loading loading{.checks_uses = thorough || !std::ranges::all_of(book.files, &RuleFile::built_in)};
   for (std::size_t index = 0; index < book.files.size(); ++index) {
     const RuleFile& file = book.files[index];
+    loading.file = &file;
     loading.compile_patterns = thorough || !file.built_in;
     loading.parsing = file.packed.empty() || loading.checks_uses ? Parsing::now : Parsing::on_use;
     const Node document = parse_document(file, static_cast<int>(index), loading.problems);

@@ -13,6 +13,7 @@ struct RuleFile {
   std::string text;
   bool built_in = false;    // Checked when checkfail was built, so its patterns can wait until they are needed.
   std::string_view packed;  // Its document, if that was parsed then.
+  bool trusted = true;      // False if checkfail found it by itself. Nothing is then run or loaded because of it.
 };
 
 struct Place {

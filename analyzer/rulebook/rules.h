@@ -167,6 +167,9 @@ struct Rulebook {
   std::vector<FrameworkRule> frameworks;
   std::vector<FrameRule> frames;
   std::vector<ProbeRule> probes;
+  std::vector<std::string> notes;  // For every report: which project rules were used, or refused.
+
+  bool trusts(const Place& place) const { return files[static_cast<std::size_t>(place.file)].trusted; }
 };
 
 // The rule with this id, or null.

@@ -18,10 +18,12 @@ namespace {
 using Places = std::vector<std::uint32_t>;
 constexpr std::uint32_t no_offset = std::numeric_limits<std::uint32_t>::max();  // Of a group that took no part.
 
+}  // namespace
+
 // A compiled pattern, and the questions that it puts to the memo.
-class Form {
+class CompiledPattern {
  public:
-  explicit Form(const std::string& source)
+  explicit CompiledPattern(const std::string& source)
       : key_(digit_blind(source) == source ? Memo::Key::shape : Memo::Key::text), expression_(source, byte_options()) {
     group_count_ = std::max(expression_.NumberOfCapturingGroups(), 0) + 1;
     names_.assign(expression_.CapturingGroupNames().begin(), expression_.CapturingGroupNames().end());
@@ -94,6 +96,8 @@ class Form {
   RE2 expression_;
 };
 
+namespace {
+
 bool lacks_all(std::string_view text, const std::vector<Literal>& literals) {
   if (literals.empty()) return false;
   const std::string small = literals[0].any_case ? lowered(text) : "";
@@ -124,26 +128,26 @@ std::map<std::string, std::string, std::less<>> Match::captures() const {
 }
 
 struct Pattern::Compiled {
-  const Form& get() {
+  const CompiledPattern& get() {
     // call_once calls into libc every time, and most searches are short.
-    if (const Form* done = ready.load(std::memory_order_acquire)) return *done;
-    std::call_once(compiling, [this] { form = std::make_unique<Form>(source); });
+    if (const CompiledPattern* done = ready.load(std::memory_order_acquire)) return *done;
+    std::call_once(compiling, [this] { form = std::make_unique<CompiledPattern>(source); });
     ready.store(form.get(), std::memory_order_release);
     return *form;
   }
 
   // Nothing if it is not compiled, and cannot match this text. Compiling costs as much as many looks for its literals.
-  const Form* get_for(std::string_view text) {
+  const CompiledPattern* get_for(std::string_view text) {
     constexpr int most_looks = 32;
-    if (const Form* done = ready.load(std::memory_order_acquire)) return done;
+    if (const CompiledPattern* done = ready.load(std::memory_order_acquire)) return done;
     std::call_once(reading, [this] { literals = required_literals(source); });
     return ++looks <= most_looks && lacks_all(text, literals) ? nullptr : &get();
   }
 
-  std::atomic<const Form*> ready = nullptr;
+  std::atomic<const CompiledPattern*> ready = nullptr;
   std::string source;
   std::once_flag compiling;
-  std::unique_ptr<Form> form;
+  std::unique_ptr<CompiledPattern> form;
   std::once_flag reading;
   std::vector<Literal> literals;
   std::atomic<int> looks = 0;
@@ -162,7 +166,7 @@ std::string Pattern::error() const {
 }
 
 bool Pattern::in(std::string_view text) const {
-  const Form* form = compiled_->get_for(text);
+  const CompiledPattern* form = compiled_->get_for(text);
   return form != nullptr && form->in(text);
 }
 
@@ -176,7 +180,7 @@ Match Pattern::take(std::string_view text, std::size_t from) const {
 
 Match Pattern::search(std::string_view text, std::size_t from, bool expected) const {
   Match match;
-  const Form* form = from > text.size() ? nullptr : expected ? &compiled_->get() : compiled_->get_for(text);
+  const CompiledPattern* form = from > text.size() ? nullptr : expected ? &compiled_->get() : compiled_->get_for(text);
   if (form == nullptr) return match;
   if (text.data() == nullptr) text = "";  // Or its groups would seem to have taken no part.
   const Memo::Answer places = form->search(text, from, expected);

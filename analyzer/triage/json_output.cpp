@@ -152,6 +152,7 @@ void write_document(const Triage& triage, bool for_page, const Sink& sink) {
   std::string head = dump({{"schema", schema},
                            {"redacted", pile.redacted},
                            {"file_dates_used", triage.file_dates_used},
+                           {"notes", pile.notes},
                            {"totals", totals}});
   head.pop_back();
   sink(head);

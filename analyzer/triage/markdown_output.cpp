@@ -10,8 +10,8 @@
 namespace checkfail::triage {
 namespace {
 
-constexpr std::size_t most_fingerprints = 10;
-constexpr std::size_t most_links = 5;
+constexpr std::size_t max_markdown_fingerprints = 10;
+constexpr std::size_t max_markdown_links = 5;
 
 // Unlike markdown::code() it does not redact, which was the reader's choice to make.
 std::string verbatim(std::string_view text) {
@@ -28,7 +28,7 @@ std::string cell(std::string_view text) {
 
 std::string links_of(const std::vector<const Report*>& reports) {
   std::vector<std::string> links;
-  for (std::size_t i = 0; i < reports.size() && i < most_links; ++i) {
+  for (std::size_t i = 0; i < reports.size() && i < max_markdown_links; ++i) {
     const Heading& heading = reports[i]->heading;
     const std::string name = verbatim(heading.name);
     links.push_back(heading.url.empty() ? name : "[" + name + "](<" + heading.url + ">)");
@@ -69,7 +69,7 @@ std::string cause_section(const CauseGroup& cause) {
   if (const auto setup = setup_of(cause); !setup.empty()) text += ": " + markdown::prose(join(setup, "; "));
   text += "\n\n";
   for (const Trait& trait : cause.traits) text += "**In common:** " + markdown::prose(trait.text) + "\n\n";
-  const std::size_t shown = std::min(cause.fingerprints.size(), most_fingerprints);
+  const std::size_t shown = std::min(cause.fingerprints.size(), max_markdown_fingerprints);
   for (std::size_t i = 0; i < shown; ++i) text += fingerprint_item(cause.fingerprints[i], cause);
   if (const auto more = static_cast<std::int64_t>(cause.fingerprints.size() - shown); more > 0)
     text += "- and " + counted(more, "other fingerprint") + "\n";
@@ -80,6 +80,7 @@ std::string cause_section(const CauseGroup& cause) {
 
 void write_markdown(const Triage& triage, const Sink& sink) {
   sink("## Crash triage\n\n" + std::string(trim_end(totals_of(triage) + ". " + date_caveat(triage))) + "\n\n");
+  for (const std::string& note : triage.pile.notes) sink("Note: " + markdown::prose(note) + ".\n\n");
   if (!triage.causes.empty()) sink(cause_table(triage));
   for (const CauseGroup& cause : triage.causes) sink(cause_section(cause));
   if (!triage.harmless.empty()) sink("### No failure found\n\n" + links_of(triage.harmless) + "\n\n");

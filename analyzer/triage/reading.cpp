@@ -11,7 +11,9 @@
 #include <variant>
 
 #include "model/error.h"
+#include "report/redaction.h"
 #include "text/strings.h"
+#include "text/utf8.h"
 #include "triage/intake.h"
 
 namespace checkfail::triage {
@@ -171,6 +173,7 @@ Pile read_reports(const std::vector<std::string>& paths, const Rulebook& book, c
   std::sort(results.begin(), results.end(), [](const Result& a, const Result& b) { return a.position < b.position; });
 
   Pile pile{.redacted = options.redact};
+  for (const std::string& note : book.notes) pile.notes.push_back(printable(options.redact ? redact(note) : note));
   pile.reports.reserve(results.size());
   std::unordered_map<std::string, std::size_t> issues;
   for (; !results.empty(); results.pop_front()) {

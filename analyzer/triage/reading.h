@@ -26,6 +26,7 @@ struct Pile {
   std::vector<Report> reports;
   std::vector<Unreadable> unreadable;
   bool redacted = true;
+  std::vector<std::string> notes;  // About the rules.
 };
 
 // Diagnoses every report under these paths. The result is in the order of the inputs, however many threads ran.

@@ -117,6 +117,7 @@ void write_text(const Triage& triage, Terminal terminal, const Sink& sink) {
     page.gap().paragraph(
         date_caveat(triage) + " `--format html` shows every report, and `checkfail explain ID` a cause.", Ink::dim);
   }
+  for (const std::string& note : triage.pile.notes) page.gap().put("note: ", Ink::bold).paragraph(note);
   sink(page.text());
 }
 

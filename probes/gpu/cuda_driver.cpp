@@ -70,8 +70,8 @@ Gpu::Gpu(const Loader& loader, int ordinal) : cuda_(loader.open("libcuda.so.1"))
 
 Gpu::~Gpu() {
   // Drivers before CUDA 11 have only the first version, and all later ones keep it.
-  using Release = CUresult(CUdevice);
-  if (auto* release = reinterpret_cast<Release*>(cuda_.find("cuDevicePrimaryCtxRelease"))) release(device_);
+  using ReleaseContext = CUresult(CUdevice);
+  if (auto* release = reinterpret_cast<ReleaseContext*>(cuda_.find("cuDevicePrimaryCtxRelease"))) release(device_);
 }
 
 void Gpu::check(CUresult result, const std::string& call) const {

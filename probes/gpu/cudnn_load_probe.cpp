@@ -31,7 +31,7 @@ std::vector<Part> parts_of(int major) {
           {"engines_precompiled", nullptr}};
 }
 
-Verdict state(const std::string& name, Verdict verdict) {
+Verdict cudnn_state(const std::string& name, Verdict verdict) {
   observe("cudnn.state", name);
   if (verdict.status == "failed") observe("cudnn.problem", verdict.detail);
   return verdict;
@@ -39,6 +39,18 @@ Verdict state(const std::string& name, Verdict verdict) {
 
 bool is_absence(const std::string& error) {
   return error.find("cannot open shared object file") != std::string::npos;
+}
+
+bool lacks_driver(const std::string& error) {
+  static const RE2 driver_library(R"(lib(?:cuda|nvidia-[\w-]+)\.so[\d.]*)");
+  return is_absence(error) && RE2::FullMatch(missing_name(error), driver_library);
+}
+
+// A part that lacks a symbol of another part is from another release. Any other error says nothing of releases.
+std::string state_of_unloaded_part(const std::string& error) {
+  static const RE2 mixed(R"((?i)(?:undefined symbol:|version) \S*cudnn)");
+  if (is_absence(error)) return "part-missing";
+  return RE2::PartialMatch(error, mixed) ? "mixed" : "broken";
 }
 
 // The other majors that the loader can reach.
@@ -85,18 +97,19 @@ void load_parts(const Loader& loader, const Library& front, int major) {
     const std::string soname = "libcudnn_" + part.name + ".so." + std::to_string(major);
     Library library = loader.open(soname, front.path());
     observe("cudnn.part." + part.name, library ? library.path() : "not loaded");
+    // Some parts link the driver's library. Its absence is the probe `driver`'s finding, and no fault of cuDNN's.
+    if (!library && lacks_driver(library.error())) continue;
     if (!library && is_absence(library.error())) observe_adding("cudnn", loader, missing_name(library.error()));
     if (!library && !is_absence(library.error())) observe_unshadowing(loader, front, name_of(front.path()));
     if (!library)
-      throw state(is_absence(library.error()) ? "part-missing" : "mixed",
-                  failed(soname + " does not load: " + library.error()));
+      throw cudnn_state(state_of_unloaded_part(library.error()), failed(soname + " does not load: " + library.error()));
     loaded.emplace_back(part, std::move(library));
   }
   for (const auto& [part, library] : loaded) {
     if (part.version_check == nullptr || library.find(part.version_check) == nullptr) continue;
     if (library.call<cudnnStatus_t()>(part.version_check) != CUDNN_STATUS_SUCCESS) {
       observe_unshadowing(loader, front, name_of(front.path()));
-      throw state("mixed", failed(library.path() + " is from another release than the parts that it uses"));
+      throw cudnn_state("mixed", failed(library.path() + " is from another release than the parts that it uses"));
     }
   }
 }
@@ -120,21 +133,23 @@ Verdict cudnn_load(const Request& request) {
   if (!soname.empty()) observe("cudnn.wanted", soname);
   const std::string others = other_majors(loader, soname);
   if (!others.empty() && !soname.empty()) observe("cudnn.others", others);
-  if (soname.empty() && others.empty()) return state("absent", failed("no cuDNN is on the loader's path"));
+  if (soname.empty() && others.empty()) return cudnn_state("absent", failed("no cuDNN is on the loader's path"));
   if (soname.empty()) {
     for (const fs::path path : loader.reachable("libcudnn.so.[0-9]"))
       soname = std::max(soname, path.filename().string());
   }
 
   const Library front = loader.open(soname);
+  if (!front && lacks_driver(front.error()))
+    return skipped(soname + " cannot be tested without the driver: " + front.error());
   if (!front && is_absence(front.error())) observe_adding("cudnn", loader, missing_name(front.error()));
   if (!front && loader.reachable(soname).empty()) {
-    return state("absent",
-                 failed(soname + " is not on the loader's path" + (others.empty() ? "" : ", which has " + others)));
+    return cudnn_state(
+        "absent", failed(soname + " is not on the loader's path" + (others.empty() ? "" : ", which has " + others)));
   }
   if (!front)
-    return state(is_absence(front.error()) ? "part-missing" : "broken",
-                 failed(soname + " does not load: " + front.error()));
+    return cudnn_state(is_absence(front.error()) ? "part-missing" : "broken",
+                       failed(soname + " does not load: " + front.error()));
   observe("cudnn.path", front.path());
   load_parts(loader, front, major_of(front));
   const CudnnVersion version = cudnn_version(front);
@@ -145,17 +160,17 @@ Verdict cudnn_load(const Request& request) {
       "cuDNN " + version.text + " from " + folder_of(foreign.empty() ? front.path() : foreign[0].path);
   if (const std::string built = request.argument("built"); is_older(version.text, built)) {
     observe_unshadowing(loader, front, soname);
-    return state("too-old", failed(it + " is older than the " + built + " that the program was built with"));
+    return cudnn_state("too-old", failed(it + " is older than the " + built + " that the program was built with"));
   }
   if (const std::string pinned = request.argument("pinned");
       is_older(version.text, pinned) && (!foreign.empty() || is_shadowing(loader.copies(soname)))) {
     observe_unshadowing(loader, front, soname);
-    return state("shadowed",
-                 failed(it + " hides another copy, and is older than the " + pinned + " that the framework requires"));
+    return cudnn_state("shadowed", failed(it + " hides another copy, and is older than the " + pinned +
+                                          " that the framework requires"));
   }
   const std::size_t files = mapped_files("libcudnn").size();
-  return state("loaded", passed("cuDNN " + version.text + " from " + front.path() +
-                                (files > 1 ? ", with " + std::to_string(files - 1) + " sub-libraries" : "")));
+  return cudnn_state("loaded", passed("cuDNN " + version.text + " from " + front.path() +
+                                      (files > 1 ? ", with " + std::to_string(files - 1) + " sub-libraries" : "")));
 }
 
 }  // namespace probe

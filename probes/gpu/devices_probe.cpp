@@ -42,13 +42,15 @@ void observe_settings(const Cards& cards) {
   std::set<std::string> capabilities;
   std::set<std::optional<Nvml::Mode>> modes;
   for (const Card& card : cards) {
+    if (card.lost) continue;
     capabilities.insert(card.capability);
     modes.insert(card.mode);
   }
-  if (capabilities.size() == 1 && !cards[0].capability.empty()) observe("devices.capability", cards[0].capability);
+  if (capabilities.size() == 1 && !capabilities.contains("")) observe("devices.capability", *capabilities.begin());
   const std::map<Nvml::Mode, std::string> names{
       {Nvml::Mode::shared, "default"}, {Nvml::Mode::exclusive, "exclusive"}, {Nvml::Mode::prohibited, "prohibited"}};
-  if (!modes.contains(std::nullopt)) observe("devices.mode", modes.size() == 1 ? names.at(*cards[0].mode) : "mixed");
+  if (!modes.empty() && !modes.contains(std::nullopt))
+    observe("devices.mode", modes.size() == 1 ? names.at(**modes.begin()) : "mixed");
   if (std::any_of(cards.begin(), cards.end(), [](const Card& card) { return card.mig; }))
     observe("devices.mig", "true");
 }
@@ -100,7 +102,7 @@ std::string process_called(unsigned pid, bool is_ours) {
   return "pid " + std::to_string(pid) + (name.empty() ? "" : " (" + name + ")");
 }
 
-void observe_holders(const Card& card, const Pids& job) {
+void observe_holders(const std::string& prefix, const Card& card, const Pids& job) {
   const bool ours = pids_are_ours(card, job);
   if (!ours && !job.empty() && !card.holders.empty()) return;
   std::multimap<std::uint64_t, unsigned, std::greater<>> largest_first;
@@ -110,7 +112,7 @@ void observe_holders(const Card& card, const Pids& job) {
     largest_first.emplace(bytes, pid);
     others += bytes;
   }
-  observe("devices.others", std::to_string(others));
+  observe(prefix + ".others", std::to_string(others));
   constexpr std::size_t most_named = 3;
   std::vector<std::string> names;
   for (const auto& [bytes, pid] : largest_first) {
@@ -118,7 +120,7 @@ void observe_holders(const Card& card, const Pids& job) {
       names.push_back(process_called(pid, ours) + (bytes > 0 ? " with " + mebibytes(bytes) : ""));
   }
   if (largest_first.size() > most_named) names.push_back(std::to_string(largest_first.size() - most_named) + " more");
-  if (!names.empty()) observe("devices.holders", join(names, ", "));
+  if (!names.empty()) observe(prefix + ".holders", join(names, ", "));
 }
 
 // Of the card with least free. Gives it in words.
@@ -131,9 +133,29 @@ std::string observe_memory(const Cards& cards, const Pids& job) {
   if (fullest == nullptr) return "";
   observe("devices.free", std::to_string(fullest->memory->free));
   observe("devices.total", std::to_string(fullest->memory->total));
-  observe_holders(*fullest, job);
+  observe_holders("devices", *fullest, job);
   return ", " + mebibytes(fullest->memory->free) + " of " + mebibytes(fullest->memory->total) + " free" +
          (cards.size() > 1 ? " on the fullest" : "");
+}
+
+// For the watcher of a job, which learns only later which GPU the job's error is about.
+void observe_each_gpu(const Cards& all, const Pids& job) {
+  for (std::size_t index = 0; index < all.size(); ++index) {
+    const Card& card = all[index];
+    if (!card.memory || card.mig) continue;
+    const std::string prefix = "devices." + std::to_string(index);
+    observe(prefix + ".total", std::to_string(card.memory->total));
+    observe_holders(prefix, card, job);
+    if (std::any_of(job.begin(), job.end(), [&](unsigned pid) { return card.holders.contains(pid); }))
+      observe(prefix + ".by_job", "true");
+  }
+}
+
+void observe_indexes(const Grant& grant) {
+  std::vector<std::string> indexes;
+  indexes.reserve(grant.indexes.size());
+  for (const std::size_t index : grant.indexes) indexes.push_back(std::to_string(index));
+  if (!indexes.empty()) observe("devices.indexes", join(indexes, ","));
 }
 
 Pids job_of(const Request& request) {
@@ -156,15 +178,24 @@ Verdict devices(const Request& request) {
   observe_scheduler();
   if (all.empty()) return failed("NVML lists no card that this process may open");
   observe("devices.models", models_of(all));
+  const Pids job = job_of(request);
+  if (!job.empty()) observe_each_gpu(all, job);
+  // CUDA does not count a lost GPU, so its loss changes which GPUs a job gets, even if it was not the job's.
+  const auto unreachable = std::count_if(all.begin(), all.end(), [](const Card& card) { return card.lost; });
+  const std::string lost = std::to_string(unreachable) + " of the machine's GPUs fell off the bus";
+  if (unreachable > 0) observe("devices.unreachable", std::to_string(unreachable));
   if (grant.cards.empty()) return failed("CUDA_VISIBLE_DEVICES hides every card: " + models_of(all));
 
   const std::string hidden = grant.cards.size() < all.size()
                                  ? "; CUDA_VISIBLE_DEVICES hides " + std::to_string(all.size() - grant.cards.size())
                                  : "";
+  if (!grant.identified && unreachable > 0) return failed(models_of(all) + hidden + "; " + lost);
   if (!grant.identified) return passed(models_of(all) + hidden + "; only CUDA can tell which are granted");
+  if (unreachable == 0) observe_indexes(grant);
   observe_settings(grant.cards);
-  const std::vector<std::string> faults = observe_health(grant.cards);
-  const std::string summary = models_of(grant.cards) + observe_memory(grant.cards, job_of(request)) + hidden;
+  std::vector<std::string> faults = observe_health(grant.cards);
+  if (faults.empty() && unreachable > 0) faults.push_back(lost);
+  const std::string summary = models_of(grant.cards) + observe_memory(grant.cards, job) + hidden;
   return faults.empty() ? passed(summary) : failed(summary + "; " + join(faults, "; "));
 }
 

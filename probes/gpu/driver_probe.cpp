@@ -1,5 +1,6 @@
 #include <re2/re2.h>
 
+#include <algorithm>
 #include <array>
 #include <cstdlib>
 #include <filesystem>
@@ -14,7 +15,7 @@
 namespace probe {
 namespace {
 
-Verdict state(const std::string& name, Verdict verdict) {
+Verdict driver_state(const std::string& name, Verdict verdict) {
   observe("driver.state", name);
   return verdict;
 }
@@ -42,7 +43,7 @@ Verdict absent(const Loader& loader, const DriverHost& host) {
   std::string detail = "libcuda.so.1 is not on the loader's path";
   if (host.container && !host.module.empty())
     detail += ": the host's driver " + host.module + " was not passed into this container";
-  return state("absent", failed(detail));
+  return driver_state("absent", failed(detail));
 }
 
 void observe_leaving(const Loader& loader) {
@@ -73,12 +74,17 @@ std::string runtime_of(const Request& request, const Loader& loader) {
   return runtime;
 }
 
-// The library says "no device" also when its kernel module is not loaded. Only NVML's answer shows that it is.
-Verdict no_device(const std::string& it, bool nvml_answers, const DriverHost& host) {
+// The library says "no device" also when its kernel module is not loaded, or could not start the GPU. Only a GPU that
+// NVML reaches, or is denied, shows that the driver works.
+Verdict no_device(const std::string& it, const Nvml& nvml, const DriverHost& host) {
   observe("driver.devices", "0");
-  if (nvml_answers) return state("no-device", failed(it + " sees no GPU"));
-  if (host.cards == 0) return state("no-card", failed(it + " sees no GPU, and the PCI bus has no NVIDIA card"));
-  return state("no-answer", failed(it + " sees no GPU, and NVML cannot reach its kernel module"));
+  const std::vector<Nvml::Card> gpus = nvml.cards();
+  if (std::any_of(gpus.begin(), gpus.end(), [](const Nvml::Card& gpu) { return !gpu.lost; }) || nvml.denies_a_gpu())
+    return driver_state("no-device", failed(it + " sees no GPU"));
+  if (host.cards == 0 && gpus.empty())
+    return driver_state("no-card", failed(it + " sees no GPU, and the PCI bus has no NVIDIA card"));
+  if (nvml) return driver_state("not-listed", failed(it + " sees no GPU, and NVML reaches none either"));
+  return driver_state("no-answer", failed(it + " sees no GPU, and NVML cannot reach its kernel module"));
 }
 
 }  // namespace
@@ -89,23 +95,24 @@ Verdict driver(const Request& request) {
   const DriverHost host = observe_driver_host();
   const Library cuda = loader.open("libcuda.so.1");
   if (!cuda && loader.reachable("libcuda.so.1").empty()) return absent(loader, host);
-  if (!cuda) return state("broken", failed(cuda.error()));
+  if (!cuda) return driver_state("broken", failed(cuda.error()));
   observe("driver.library", cuda.path());
 
   int version = 0;
   if (PROBE_CALL(cuda, cuDriverGetVersion, &version) == CUDA_ERROR_STUB_LIBRARY) {
     observe_leaving(loader);
-    return state("stub", failed(cuda.path() + " is the toolkit's stub, not a driver"));
+    return driver_state("stub", failed(cuda.path() + " is the toolkit's stub, not a driver"));
   }
   const std::string ceiling = std::to_string(version / 1000) + "." + std::to_string(version % 1000 / 10);
   if (version > 0) observe("driver.cuda", ceiling);
-  const std::string release = Nvml(loader.open("libnvidia-ml.so.1")).driver_version();
+  const Nvml nvml(loader.open("libnvidia-ml.so.1"));
+  const std::string release = nvml.driver_version();
   if (!release.empty()) observe("driver.version", release);
   const std::string it = (release.empty() ? "a driver" : release) + " for CUDA up to " + ceiling;
   if (const std::string runtime = runtime_of(request, loader); is_too_old(version, runtime)) {
     observe("driver.runtime", runtime);
     if (is_shadowing(loader.copies("libcuda.so.1"))) observe_leaving(loader);
-    return state("too-old", failed(it + " cannot run a build for CUDA " + runtime));
+    return driver_state("too-old", failed(it + " cannot run a build for CUDA " + runtime));
   }
 
   int count = 0;
@@ -114,23 +121,23 @@ Verdict driver(const Request& request) {
   // Without a card, however the driver fails, its state is not the reason.
   const bool no_card = result != CUDA_SUCCESS && release.empty() && host.cards == 0;
   if (no_card || result == CUDA_ERROR_NO_DEVICE || (result == CUDA_SUCCESS && count == 0))
-    return no_device(it, !release.empty(), host);
+    return no_device(it, nvml, host);
   if (result != CUDA_SUCCESS) {
     const std::string error = cuda_error_text(cuda, result);
     observe("driver.error", error);
     const bool mismatch =
         result == CUDA_ERROR_SYSTEM_DRIVER_MISMATCH || result == CUDA_ERROR_COMPAT_NOT_SUPPORTED_ON_DEVICE;
-    if (!mismatch) return state("broken", failed(it + " does not start: " + error));
+    if (!mismatch) return driver_state("broken", failed(it + " does not start: " + error));
     if (is_shadowing(loader.copies("libcuda.so.1"))) observe_leaving(loader);
     const std::string own = release_of(cuda);
     const bool named = !own.empty() && !host.module.empty();
-    return state("mismatch",
-                 failed(it + " does not start: " + error +
-                        (named ? "; the library is " + own + " and the kernel module " + host.module : "")));
+    return driver_state("mismatch",
+                        failed(it + " does not start: " + error +
+                               (named ? "; the library is " + own + " and the kernel module " + host.module : "")));
   }
   observe("driver.devices", std::to_string(count));
-  return state("ready",
-               passed(it + ", " + std::to_string(count) + (count == 1 ? " GPU" : " GPUs") + describe_first_card(cuda)));
+  return driver_state(
+      "ready", passed(it + ", " + std::to_string(count) + (count == 1 ? " GPU" : " GPUs") + describe_first_card(cuda)));
 }
 
 }  // namespace probe

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <numeric>
+#include <set>
 #include <sstream>
 
 namespace probe {
@@ -13,41 +15,56 @@ using Cards = std::vector<Nvml::Card>;
 
 bool is_numbered_by_bus(const Cards& all) {
   const char* order = std::getenv("CUDA_DEVICE_ORDER");
-  return (order != nullptr && std::string_view(order) == "PCI_BUS_ID") ||
-         std::all_of(all.begin(), all.end(), [&](const Nvml::Card& card) { return card.name == all[0].name; });
+  if (order != nullptr && std::string_view(order) == "PCI_BUS_ID") return true;
+  std::set<std::string> models;
+  for (const Nvml::Card& card : all) {
+    if (!card.lost) models.insert(card.name);
+  }
+  return models.size() <= 1;
 }
 
 // Any beginning of a UUID will do, if only one card has it.
-std::optional<Nvml::Card> by_uuid(const std::string& start, const Cards& all) {
+std::optional<std::size_t> by_uuid(const std::string& start, const Cards& all) {
   const auto fits = [&](const Nvml::Card& card) { return card.uuid.starts_with(start); };
   if (std::count_if(all.begin(), all.end(), fits) != 1) return std::nullopt;
-  return *std::find_if(all.begin(), all.end(), fits);
+  return std::find_if(all.begin(), all.end(), fits) - all.begin();
 }
 
 }  // namespace
 
 Grant granted_cards(const Nvml& nvml, const Cards& all) {
   const char* visible = std::getenv("CUDA_VISIBLE_DEVICES");
-  if (visible == nullptr) return {all};
+  if (visible == nullptr) {
+    std::vector<std::size_t> indexes(is_numbered_by_bus(all) ? all.size() : 0);
+    std::iota(indexes.begin(), indexes.end(), 0);
+    return {all, true, indexes};
+  }
   Grant grant;
   std::istringstream list(visible);
   for (std::string entry; std::getline(list, entry, ',');) {
-    std::optional<Nvml::Card> card;
-    if (std::size_t index = 0; RE2::PartialMatch(entry, R"(^\s*\+?(\d+))", &index) && index < all.size()) {
-      card = all[index];
+    if (entry.starts_with("MIG-")) {
+      const std::optional<Nvml::Card> instance = nvml.card_called(entry);
+      // NVML does not know every spelling that CUDA takes.
+      if (!instance && std::any_of(all.begin(), all.end(), [](const Nvml::Card& each) { return each.mig; }))
+        return {{Nvml::Card()}, false};
+      if (!instance) break;
+      const auto is_it = [&](const Nvml::Card& other) { return other.uuid == instance->uuid; };
+      if (std::none_of(grant.cards.begin(), grant.cards.end(), is_it)) grant.cards.push_back(*instance);
+      continue;
+    }
+    std::optional<std::size_t> index;
+    if (std::size_t number = 0; RE2::PartialMatch(entry, R"(^\s*\+?(\d+))", &number) && number < all.size()) {
+      index = number;
       grant.identified = grant.identified && is_numbered_by_bus(all);
     } else if (entry.starts_with("GPU-")) {
-      card = by_uuid(entry, all);
-    } else if (entry.starts_with("MIG-")) {
-      card = nvml.card_called(entry);
-      // NVML does not know every spelling that CUDA takes.
-      if (!card && std::any_of(all.begin(), all.end(), [](const Nvml::Card& each) { return each.mig; }))
-        return {{Nvml::Card()}, false};
+      index = by_uuid(entry, all);
     }
-    if (!card) break;  // As CUDA does, at the first entry that names no card.
-    const auto is_it = [&](const Nvml::Card& other) { return other.uuid == card->uuid; };
-    if (std::none_of(grant.cards.begin(), grant.cards.end(), is_it)) grant.cards.push_back(*card);
+    if (!index) break;  // As CUDA does, at the first entry that names no card.
+    if (std::count(grant.indexes.begin(), grant.indexes.end(), *index) > 0) continue;
+    grant.indexes.push_back(*index);
+    grant.cards.push_back(all[*index]);
   }
+  if (!grant.identified || grant.indexes.size() != grant.cards.size()) grant.indexes.clear();
   grant.identified = grant.identified || grant.cards.size() == all.size();
   return grant;
 }

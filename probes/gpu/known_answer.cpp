@@ -16,7 +16,7 @@ constexpr int taps = 3;
 constexpr int padding = 1;
 constexpr int input_count = images * channels * side * side;
 constexpr int filter_count = filters * channels * taps * taps;
-constexpr int output_count = images * filters * side * side;
+constexpr int result_count = images * filters * side * side;
 
 // Only for numbers that half holds exactly.
 std::uint16_t to_half(float value) {
@@ -36,7 +36,7 @@ float from_half(std::uint16_t bits) {
 std::vector<float> reference(Pass pass, const std::vector<float>& x, const std::vector<float>& w,
                              const std::vector<float>& y) {
   std::vector<float> result(pass == Pass::forward ? y.size() : pass == Pass::backward_data ? x.size() : w.size());
-  for (int out = 0; out < output_count; ++out) {
+  for (int out = 0; out < result_count; ++out) {
     const int plane = out / (side * side);
     for (int tap = 0; tap < channels * taps * taps; ++tap) {
       const int row = out / side % side + tap / taps % taps - padding;
@@ -85,7 +85,7 @@ KnownAnswer::KnownAnswer(Gpu& gpu, cudnnDataType_t type, Pass pass)
     : gpu_(gpu), is_half_(type == CUDNN_DATA_HALF), pass_(pass) {
   const std::vector<float> x = small_numbers(input_count, 7);
   const std::vector<float> w = small_numbers(filter_count, 3);
-  const std::vector<float> y = small_numbers(output_count, 1);
+  const std::vector<float> y = small_numbers(result_count, 1);
   operands_ = {upload(x), upload(w), upload(y)};
   expected_ = reference(pass, x, w, y);
 }

@@ -8,10 +8,12 @@ namespace {
 
 // nvml.h is not part of every toolkit, so the little that is needed is declared here.
 constexpr int success = 0;
+constexpr int no_permission = 4;
 constexpr int driver_not_loaded = 9;
 constexpr int function_not_found = 13;
 constexpr int gpu_is_lost = 15;
 constexpr int version_mismatch = 18;
+constexpr int unknown_error = 999;
 constexpr int default_mode = 0;
 constexpr int prohibited_mode = 2;
 constexpr int uncorrected_errors = 1;
@@ -61,9 +63,15 @@ std::vector<Nvml::Card> Nvml::cards() const {
     const int status = ask("nvmlDeviceGetHandleByIndex_v2", index, &device);
     // A card that the job's cgroup denies is counted and cannot be opened. CUDA gives it no number.
     if (status == success) all.push_back(describe(device));
-    if (status == gpu_is_lost) all.push_back({.lost = true});
+    // One that fell off the bus gives 999 more often than 15, and one that lost power gives yet another error.
+    if (status != success && status != no_permission) all.push_back({.lost = true});
   }
   return all;
+}
+
+bool Nvml::denies_a_gpu() const {
+  unsigned count = 0;
+  return *this && ask("nvmlDeviceGetCount_v2", &count) == success && count > cards().size();
 }
 
 std::optional<Nvml::Card> Nvml::card_at(const std::string& pci_bus_id) const {
@@ -87,7 +95,7 @@ Nvml::Card Nvml::describe(void* device) const {
   Memory memory{};
   const int status = ask("nvmlDeviceGetMemoryInfo", device, &memory);
   if (status == success) card.memory = memory;
-  card.lost = status == gpu_is_lost;
+  card.lost = status == gpu_is_lost || status == unknown_error;
   if (int mode = 0; ask("nvmlDeviceGetComputeMode", device, &mode) == success)
     card.mode = mode == default_mode ? Mode::shared : mode == prohibited_mode ? Mode::prohibited : Mode::exclusive;
   unsigned current = 0;

@@ -45,7 +45,10 @@ class Nvml {
   std::string driver_version() const;
 
   // In NVML's order, which is the bus's and need not be CUDA's. CUDA_VISIBLE_DEVICES hides none of them.
+  // A lost one keeps its place, so that the others keep their indexes.
   std::vector<Card> cards() const;
+  // Whether it counts a GPU that this process may not open, as under a scheduler's cgroup.
+  bool denies_a_gpu() const;
   std::optional<Card> card_at(const std::string& pci_bus_id) const;
   std::optional<Card> card_called(const std::string& uuid) const;  // Also a MIG instance.
 

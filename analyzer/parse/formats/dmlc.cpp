@@ -6,7 +6,7 @@ namespace checkfail {
 namespace {
 
 // A Python exception carries the C++ error with its header.
-void read_source(Event& event) {
+void read_dmlc_source(Event& event) {
   static const Pattern header(R"(\[\d\d:\d\d:\d\d\] (\S+:\d+): )");
   if (!event.source.empty() || !contains(event.message, "] ")) return;
   if (const Match match = header.find(event.message)) event.source = match[1];
@@ -34,7 +34,7 @@ Format dmlc_format() {
            R"(^\s*\[bt\] \(\d+\) ?(?P<library>[^\s(]*))",
            R"(^ +\d+: (?P<function>(?:[\w<>:*& ]*\w::[\w~]|_Z|0x|operator|[A-Za-z_]\w*$).*))",
            R"re(^\s*File "(?P<file>[^"]+\.(?:cc|h|cu|cpp))", line (?P<line>\d+)(?:, in (?P<function>.*))?)re"},
-      .finish = read_source,
+      .finish = read_dmlc_source,
   };
 }
 

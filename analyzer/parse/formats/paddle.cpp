@@ -6,7 +6,7 @@ namespace checkfail {
 namespace {
 
 // An enforce message ends with where it was raised: " at (path/file.cc:69)", or " at [path/file.cc:69]" in Fluid.
-void read_source(Event& event) {
+void read_paddle_source(Event& event) {
   static const Pattern place(R"((?:\(at |\sat [(\[])(\S+\.(?:cc|cu|h):\d+)[)\]])");
   if (!event.source.empty() || !contains(event.message, "at ")) return;
   if (const Match match = place.find(event.message)) event.source = match[1];
@@ -32,7 +32,7 @@ Format paddle_format() {
                   {R"(^\s*No stack trace in paddle)", Mark::noise}},
       .native_frames =
           {R"(^\s*\d{1,2} +(?:0x[0-9a-f]+p(?: +(?P<function>.*?)(?: \+ \d+)?)?|(?P<function>(?:[\w<>:*&, ]*\w::[\w~]|\w+\().*))$)"},
-      .finish = read_source,
+      .finish = read_paddle_source,
   };
 }
 

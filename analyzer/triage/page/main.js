@@ -49,7 +49,7 @@ function draw() {
   byId("chosen").replaceChildren(...chosenTags());
   byId("file-dates").checked = usesFileDates();
   const privacy = data.redacted ? "Secrets, addresses and home folders are redacted" : "Not redacted";
-  byId("subtitle").textContent = [periodOf(failures), privacy].filter(Boolean).join(" · ");
+  byId("subtitle").textContent = [periodOf(failures), privacy, ...data.notes].filter(Boolean).join(" · ");
 
   byId("cause-chart").replaceChildren(causeChart(failed(fitting)));
   const { chart, scale, note } = timeChart(failed(reports));
