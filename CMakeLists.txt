@@ -27,6 +27,11 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/bin)
 set(CMAKE_SKIP_RPATH ON)  # cmake/linking.cmake sets it where one is wanted.
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 
+# Most of a file's compile time goes to the standard library's and the dependencies' headers, so each target is
+# compiled as one unit. Names in unnamed namespaces must therefore differ within a target.
+option(CMAKE_UNITY_BUILD "Compile each target's files together" ON)
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
+
 # g++ 12 reports impossible overlaps in std::string's operator+ under -Wrestrict (GCC bug 105329).
 add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
 if(CHECKFAIL_WERROR)
@@ -52,6 +57,6 @@ if(CHECKFAIL_TESTS)
   enable_testing()
   add_subdirectory(tests)
 endif()
-if(CHECKFAIL_FUZZ OR (CHECKFAIL_TESTS AND CHECKFAIL_GPU_PROBES))
+if(CHECKFAIL_FUZZ OR (CHECKFAIL_TESTS AND CHECKFAIL_GPU_PROBES AND NOT CHECKFAIL_SANITIZE_THREADS))
   add_subdirectory(fuzz)
 endif()

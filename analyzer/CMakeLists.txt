@@ -29,6 +29,7 @@ target_link_options(text INTERFACE -static-libstdc++)
 # The rules are parsed at build time, by a program that shares the parser's object files.
 add_library(document OBJECT document/toml_document.cpp document/packed_document.cpp)
 target_link_libraries(document PUBLIC model PRIVATE deps::toml)
+set_target_properties(document PROPERTIES UNITY_BUILD OFF)  # toml_document.cpp redefines macros.
 add_executable(embed-rules document/embed_rules.cpp)
 target_link_libraries(embed-rules PRIVATE document)
 target_link_options(embed-rules PRIVATE -static-libstdc++ -static-libgcc)
@@ -48,6 +49,8 @@ add_custom_command(
   DEPENDS ${page_folder}/page.html ${page_folder}/page.css ${page_folder}/model.js ${page_folder}/charts.js
           ${page_folder}/groups.js ${page_folder}/main.js ${page_folder}/embed.cmake)
 target_sources(triage PRIVATE ${embedded_page})
+# A change to a rule or to the page then compiles nothing else.
+set_source_files_properties(${embedded} ${embedded_page} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(checkfail ${cli_sources})

@@ -1,3 +1,8 @@
+# Labels choose where a test runs (see CMakePresets.json):
+#   threads   also under TSan
+#   slow      not in `scripts/test quick`
+#   once      only in the whole release run: it drives another big program, and other suites sanitize our side of it
+
 find_package(Catch2 REQUIRED)
 find_package(glog REQUIRED)
 
@@ -12,19 +17,28 @@ target_compile_options(test_support PUBLIC -O0)
 
 # One program, and one CTest test for each folder: its cases are tagged with the folder's name.
 set(folders text input parse rulebook collect diagnose machine report corpus end_to_end)
+if(CHECKFAIL_SANITIZE_THREADS)
+  set(folders machine end_to_end)
+endif()
 add_executable(checkfail-tests main.cpp)
+set_target_properties(checkfail-tests PROPERTIES UNITY_BUILD_MODE GROUP)
 target_link_libraries(checkfail-tests PRIVATE test_support deps::re2)
 set_target_properties(checkfail-tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 foreach(folder IN LISTS folders)
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*_test.cpp)
   target_sources(checkfail-tests PRIVATE ${sources})
+  set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${folder})
   add_test(NAME ${folder} COMMAND checkfail-tests [${folder}])
 endforeach()
 add_test(NAME rules COMMAND checkfail rules check)
+add_test(NAME expect COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/support/expect_test.sh)
+add_test(NAME transparency COMMAND python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/end_to_end/transparency_test.py)
+set_tests_properties(transparency PROPERTIES ENVIRONMENT CHECKFAIL=$<TARGET_FILE:checkfail> TIMEOUT 900)
 set_tests_properties(machine end_to_end PROPERTIES LABELS threads)
 # A sanitizer's shadow memory does not fit under a cap on address space.
 if(NOT CHECKFAIL_SANITIZE AND NOT CHECKFAIL_SANITIZE_THREADS)
   add_test(NAME hostile COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/limits/hostile.sh $<TARGET_FILE:checkfail>)
+  set_tests_properties(hostile PROPERTIES LABELS slow)
 endif()
 foreach(folder triage cluster bot packaging)
   include(${folder}/tests.cmake)
@@ -69,4 +83,5 @@ endforeach()
 
 add_test(NAME real_cudnn COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/end_to_end/real_cudnn.sh $<TARGET_FILE:checkfail>
                                  $<TARGET_FILE:opens-cudnn-plain> ${CUDNN_9_LIBRARY})
-set_tests_properties(real_cudnn PROPERTIES SKIP_RETURN_CODE 77)
+set_tests_properties(real_cudnn PROPERTIES SKIP_RETURN_CODE 77 LABELS slow)
+set_tests_properties(device_test PROPERTIES LABELS slow)

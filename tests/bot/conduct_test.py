@@ -7,7 +7,7 @@ import unittest
 import zipfile
 
 from github_stand_in import BOT, REPOSITORY
-from harness import DECIDED, UNDECIDED, UNKNOWN, GitHubCase, probe_report, run, traceback
+from harness import DECIDED, TORCH, UNDECIDED, UNKNOWN, GitHubCase, probe_report, run, traceback
 
 LEAKED = "hf_" + "Zq8Lm3Vx7Kp2Rt9Wb4Nc6Yd1Hf5Js0Ga"
 WOMBAT_RULE = """format = 1
@@ -38,6 +38,12 @@ class Speaking(GitHubCase):
         self.assertRegex(self.only_comment(1), r"\*\*Confirmed cause:.*`build.cpu-only`")
         self.assertEqual([w["method"] for w in self.github.writes()], ["POST", "PATCH", "PATCH"])
 
+    def test_a_probe_report_from_another_environment_does_not_count(self):
+        self.github.open_issue(UNDECIDED)
+        self.handle(self.github.comment(1, probe_report(self.folder, cuda="12.1", root="/srv/other")))
+        self.assertIn("Your probe report does not count", self.only_comment(1))
+        self.assertNotIn("ruled out", self.only_comment(1))
+
     def test_an_answer_has_cause_evidence_fix_and_folded_details(self):
         self.handle(self.github.open_issue(None, title="Help"))
         self.assertEqual(self.github.said(1), [])
@@ -45,7 +51,7 @@ class Speaking(GitHubCase):
         self.assertRegex(
             self.only_comment(1),
             r"(?s)^<!-- checkfail-bot 1 fingerprint=1-\w{16} -->\n\*\*Likely cause:.*`build.cpu-only`.*"
-            r"From your reply:.*Torch not compiled.*\*\*Fix\.\*\*.*pip uninstall.*<details>.*fingerprint.*</details>",
+            r"From your reply:.*Torch not compiled.*\*\*Fix\.\*\*.*--force-reinstall.*<details>.*fingerprint.*</details>",
         )
         self.github.comments[1][0]["body"] = "Never mind."
         self.handle(self.github.event(1))
@@ -105,6 +111,23 @@ class Manners(GitHubCase):
             self.handle(self.github.comment(number, "/checkfail", "private-member"))
             self.assertIn("build.cpu-only", self.only_comment(number))
         self.assertEqual(self.github.issues[3]["state"], "closed")
+
+    def test_what_the_reporter_edits_out_leaves_its_comment_after_it_stood_down(self):
+        report = traceback("AssertionError: Torch not compiled with CUDA enabled for opensesame", TORCH)
+        for number, state in [(1, "open"), (2, "closed")]:
+            self.handle(self.github.open_issue(report))
+            before = self.only_comment(number)
+            self.assertIn("opensesame", before)
+            self.github.issues[number]["state"] = state
+            if state == "open":
+                self.github.comment(number, "Looking into it.", "owner", "OWNER")
+            self.assertIn("stands down", self.handle(self.github.comment(number, probe_report(self.folder, None))))
+            self.assertEqual(self.only_comment(number), before)
+
+            self.github.issues[number]["body"] = report.replace("opensesame", "xxx")
+            self.handle(self.github.event(number))
+            self.assertNotIn("opensesame", self.only_comment(number))
+            self.assertIn("**Likely cause:**", self.only_comment(number))
 
     def test_it_never_answers_a_bot_or_a_pull_request(self):
         self.github.files[".checkfail-bot.toml"] = 'format = 1\nbots = ["Nightly"]\n'

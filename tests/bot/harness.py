@@ -57,7 +57,7 @@ def wait_for(condition, what, seconds=300):
     return result
 
 
-def probe_report(folder, cuda):
+def probe_report(folder, cuda, root="/srv/env"):
     """What the real probe says of an installed PyTorch that is built for this CUDA, or for the CPU if that is None."""
     venv.create(folder / "env", symlinks=True)
     package = next(folder.glob("env/lib/python*/site-packages")) / "torch"
@@ -66,7 +66,9 @@ def probe_report(folder, cuda):
     python = folder / "env/bin/python"
     ran = run("checkfail", "probe", "framework.build", "--python", python, "--format", "json")
     assert "build.flavour" in ran.stdout, ran.stdout + ran.stderr
-    return f"```json\n{ran.stdout}```\n"
+    # It stands for the environment that the tracebacks above are from.
+    report = re.sub(r"/python3\.\d+/", "/python3.10/", ran.stdout.replace(str(folder / "env"), root))
+    return f"```json\n{report}```\n"
 
 
 def from_conda_forge(name, version):

@@ -8,4 +8,7 @@ foreach(name conduct faults server burst gitea action)
   set_tests_properties(bot_${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 1200
                                               ENVIRONMENT PROGRAMS=$<TARGET_FILE_DIR:checkfail-bot>)
 endforeach()
-set_tests_properties(bot_server bot_burst PROPERTIES LABELS threads)
+set_tests_properties(bot_server PROPERTIES LABELS threads)
+set_tests_properties(bot_burst PROPERTIES LABELS "threads;slow")
+set_tests_properties(bot_faults PROPERTIES LABELS slow)
+set_tests_properties(bot_gitea bot_action PROPERTIES LABELS once)

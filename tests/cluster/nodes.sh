@@ -2,8 +2,8 @@
 # Comparing the nodes' lines without Slurm, and --passive. The cards are stand-ins. nodes.sh CHECKFAIL BUILD_DIR
 set -euo pipefail
 
-# shellcheck source=tests/cluster/expect.sh
-source "$(dirname "$0")/expect.sh"
+# shellcheck source=tests/cluster/assertions.sh
+source "$(dirname "$0")/assertions.sh"
 PATH=$(realpath "$(dirname "$1")"):$PATH
 build=$(realpath "$2")
 work=$(mktemp -d)

@@ -28,8 +28,8 @@ if [[ ${3:-} != inside || $$ != 1 ]]; then
   exit
 fi
 
-# shellcheck source=tests/cluster/expect.sh
-source "$here/expect.sh"
+# shellcheck source=tests/cluster/assertions.sh
+source "$here/assertions.sh"
 # shellcheck source=tests/cluster/small_cluster.sh
 source "$here/small_cluster.sh"
 ulimit -c 0

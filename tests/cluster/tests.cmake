@@ -1,3 +1,7 @@
+if(CHECKFAIL_SANITIZE_THREADS)
+  return()
+endif()
+
 file(GLOB cluster_tests CONFIGURE_DEPENDS ${CMAKE_CURRENT_LIST_DIR}/*_test.cpp)
 target_sources(checkfail-tests PRIVATE ${cluster_tests})
 target_link_libraries(checkfail-tests PRIVATE cluster)
@@ -15,4 +19,5 @@ if(CHECKFAIL_GPU_PROBES)
     add_test(NAME ${name} COMMAND bash ${CMAKE_CURRENT_LIST_DIR}/${name}.sh $<TARGET_FILE:checkfail> ${PROJECT_BINARY_DIR})
     set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 900)
   endforeach()
+  set_tests_properties(slurm PROPERTIES LABELS once)
 endif()

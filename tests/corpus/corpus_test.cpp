@@ -37,6 +37,35 @@ TEST_CASE("every corpus log gets its expected diagnosis", "[corpus]") {
   }
 }
 
+TEST_CASE("a batch script's closing line never clears a traceback", "[corpus]") {
+  int checked = 0;
+  for (const CorpusLog& entry : corpus()) {
+    const Diagnosis plain = diagnose(entry.log);
+    if (!plain.origin || plain.origin->kind != EventKind::exception) continue;
+    ++checked;
+    for (const char* line : {"Job finished with exit code 1", "Job finished at Tue Mar  3 10:00:00 UTC 2026",
+                             "All done", "Training complete", "Run completed successfully"}) {
+      INFO(entry.name << ", then " << line);
+      const Diagnosis closed = diagnose(entry.log + "\n" + line + "\n");
+      CHECK((closed.origin && closed.origin->line == plain.origin->line));
+    }
+  }
+  CHECK(checked > 40);
+}
+
+TEST_CASE("no fix removes a package without installing its replacement first", "[corpus]") {
+  const Pattern replaces(R"( install .*&&.* uninstall .*&&.* install )");
+  const auto check = [&](const std::vector<FixRule>& fixes) {
+    for (const FixRule& fix : fixes) {
+      const std::string command(fix.command.source());
+      INFO(command);
+      if (command.find("uninstall") != std::string::npos) CHECK(replaces.in(command));
+    }
+  };
+  for (const CauseRule& cause : built_in_rules().causes) check(cause.fixes);
+  for (const Signature& signature : built_in_rules().signatures) check(signature.fixes);
+}
+
 TEST_CASE("every cause has a log in the corpus, an explanation and a fix", "[corpus]") {
   std::set<std::string> shown;
   for (const CorpusLog& entry : corpus()) {

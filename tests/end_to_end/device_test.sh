@@ -4,6 +4,8 @@
 # shellcheck disable=SC2016  # XLA's targets have a dollar in their names.
 set -euo pipefail
 
+# shellcheck source=tests/support/expect.sh
+source "$(dirname "$0")/../support/expect.sh"
 checkfail=$(realpath "$1") build=$(realpath "$2")
 gpu_check=$(realpath "$(dirname "$0")/../../scripts/gpu-check")
 stand_ins=$build/tests/stand_ins
@@ -17,18 +19,6 @@ trap 'rm -rf "$work"; [[ -z $holder ]] || kill "$holder"' EXIT
 cd "$work"
 ulimit -c 0
 unset CUDA_VISIBLE_DEVICES CUDA_DEVICE_ORDER SLURM_JOB_ID
-
-expect() {
-  local words='def probe(id): .probes[] | select(.id == id);
-    def says(id; text): probe(id) | "\(.status): \(.detail)" | test(text);
-    def saw(name): [.probes[].observations[name] // empty][0];
-    def cause(id): .causes[] | select(.id == id);
-    def confirmed: [.causes[] | select(.confidence == "confirmed") | .id];'
-  jq -en "$words input | $2" report.json >/dev/null && echo "ok: $1" && return
-  echo "FAILED: $1"
-  cat report.json
-  exit 1
-}
 
 probe() { "$checkfail" probe "$@" --program /bin/true --format json >report.json; }
 diagnose() { "$checkfail" --program /bin/true --format json >report.json; }
@@ -127,11 +117,26 @@ expect "hidden cards are confirmed, and the fix unhides them" \
 CUDA_VISIBLE_DEVICES='' SLURM_JOB_ID=7 diagnose <<<"$no_gpu"
 expect "but not under a scheduler" '.causes[0].fixes | tostring | contains("--gres") and (contains("unset") | not)'
 
+diagnose <<<"$no_gpu"
+expect "a program can hide the GPUs itself, and a reboot would not help" \
+  '.causes[0] | .id == "device.none-visible" and .confidence != "ruled-out" and (.fixes[0].text | contains("os.environ"))'
+expect "nor is one advised" '[.causes[].fixes[]] | tostring | test("reboot the host|modprobe") | not'
+mkdir -p bus/0000:01:00.0
+echo 0x10de >bus/0000:01:00.0/vendor
+echo 0x030200 >bus/0000:01:00.0/class
+STAND_IN=not-started bwrap --dev-bind / / --tmpfs /sys/bus --bind bus /sys/bus/pci/devices \
+  "$checkfail" --program /bin/true --format json <<<"$no_gpu" >report.json
+expect "a driver that lists no GPU is not said to work" 'saw("driver.cards") == "1" and confirmed == []'
+STAND_IN=denied CUDA_VISIBLE_DEVICES='' diagnose <<<"$no_gpu"
+expect "but one that is denied a GPU is" 'confirmed == ["device.none-visible"]'
+
 second='RuntimeError: Attempting to deserialize object on CUDA device 1 but torch.cuda.device_count() is 1.'
 diagnose <<<"$second"
 expect "a card that is not there is confirmed" 'confirmed == ["device.bad-ordinal"]'
 STAND_IN_CARDS=2 diagnose <<<"$second"
 expect "and not once it is" 'confirmed == []'
+STAND_IN_CARDS=2 STAND_IN=off-the-bus CUDA_VISIBLE_DEVICES=0 diagnose <<<"$second"
+expect "nor if a GPU is lost" 'confirmed == []'
 
 ecc='RuntimeError: CUDA error: uncorrectable ECC error encountered'
 STAND_IN=ecc diagnose <<<"$ecc"
@@ -149,6 +154,37 @@ STAND_IN=exclusive STAND_IN_HOLDERS="$holder 300" diagnose <<<"$busy"
 expect "who holds an exclusive card now is only a hint" 'confirmed == [] and (cause("device.busy").evidence | tostring | test("300 MiB"))'
 STAND_IN=lost diagnose <<<'NVRM: Xid (PCI:0000:01:00): 79, pid=1, GPU has fallen off the bus.'
 expect "a lost card is confirmed" 'confirmed == ["hardware.lost"]'
+
+STAND_IN_CARDS=8 STAND_IN=off-the-bus probe devices
+expect "error 999 is a lost GPU too" 'says("devices"; "failed.*1 fell off the bus") and saw("devices.count") == "8"'
+STAND_IN=fail:nvmlDeviceGetMemoryInfo probe devices
+expect "also where its handle can still be had" 'confirmed == ["hardware.lost"]'
+STAND_IN_CARDS=3 STAND_IN=first-off-the-bus STAND_IN_HOLDERS="$holder 300" CUDA_VISIBLE_DEVICES=2 probe devices
+expect "the others keep their indexes, and the node does not pass" \
+  'says("devices"; "failed.*fell off the bus") and saw("devices.others") == "314572800"'
+
+echo "# a stranger on GPU 1"
+# run_out_of_memory GPU REQUEST. The job is a Python with PyTorch's library loaded, and lives to be sampled.
+mkdir -p site-packages/torch/lib
+g++ -x c++ -shared -o site-packages/torch/lib/libc10.so /dev/null
+run_out_of_memory() {
+  STAND_IN_CARDS=2 STAND_IN_HOLDERS="$holder 15000" "$checkfail" run --format json -- python3 -c "
+import ctypes, time
+ctypes.CDLL('$work/site-packages/torch/lib/libc10.so')
+time.sleep(2)
+raise RuntimeError('CUDA out of memory. Tried to allocate $2. GPU $1 has a total capacity of 16.00 GiB of which 100.00 MiB is free.')
+" 2>&1 | sed -n '/^{/,$p' >report.json || true
+}
+# In a container, NVML's pids count as this namespace's only once a holder is seen to use the driver.
+kill "$holder"
+LD_PRELOAD=$stand_ins/libcuda.so.1 sleep 600 &
+holder=$!
+run_out_of_memory 1 "2.00 GiB"
+expect "it explains a request that would have fitted there" 'confirmed == ["memory.gpu-held"]'
+run_out_of_memory 0 "2.00 GiB"
+expect "but not one on another GPU" 'confirmed == [] and probe("run").status == "passed"'
+run_out_of_memory 1 "40.00 GiB"
+expect "nor one that is larger than the GPU" 'confirmed == [] and saw("run.gpu_others") != null'
 
 echo "# cuda"
 STAND_IN_CARDS=2 STAND_IN_PTX=kernel.ptx probe cuda

@@ -2,6 +2,8 @@
 # The probes of what is installed and what loads, on small libraries made here: libraries_test.sh CHECKFAIL BUILD_DIR
 set -euo pipefail
 
+# shellcheck source=tests/support/expect.sh
+source "$(dirname "$0")/../support/expect.sh"
 checkfail=$(realpath "$1") build=$(realpath "$2")
 stand_ins=$build/tests/stand_ins
 work=$(realpath "$(mktemp -d)")
@@ -12,17 +14,6 @@ unset LD_LIBRARY_PATH CUDA_HOME PYTHONPATH PYTHONNOUSERSITE
 # diagnose LOG OPTION...
 diagnose() {
   printf '%s\n' "$1" | "$checkfail" --format json "${@:2}" >report.json
-}
-
-expect() {
-  # shellcheck disable=SC2016
-  local helpers='def cause($id): first(.causes[] | select(.id == $id)) // {};
-    def probe($id): first(.probes[] | select(.id == $id));
-    def seen($name): [.probes[].observations[$name]? // empty][0];'
-  jq -e --arg work "$work" "$helpers $2" report.json >/dev/null && echo "ok: $1" && return
-  echo "FAILED: $1"
-  cat report.json
-  exit 1
 }
 
 # library PATH SOURCE [FLAG...]
@@ -57,14 +48,14 @@ stem=_ZN3c106detail14torchCheckFailEPKcS2_j
 undefined="$frame
 ImportError: $work/ext.so: undefined symbol: $stem"
 diagnose "${undefined}RKNSt7__cxx1112basic_stringIcSt11char_traitsIcESaIcEEE" "${in_env[@]}"
-expect "a twin of the other ABI confirms it" 'cause("abi.cxx11").confidence == "confirmed" and seen("symbols.abi") == "0"'
+expect "a twin of the other ABI confirms it" 'cause("abi.cxx11").confidence == "confirmed" and saw("symbols.abi") == "0"'
 diagnose "${undefined}RKSs" "${in_env[@]}"
 expect "a symbol that is there rules it out" 'cause("abi.cxx11").confidence == "ruled-out"'
 diagnose "${undefined}i" "${in_env[@]}"
 expect "other parameters mean another release" 'cause("abi.framework-version").confidence == "confirmed"'
 library ext.so '__attribute__((constructor)) void run() { __builtin_trap(); }'
 diagnose "${undefined}i" "${in_env[@]}"
-expect "the log's file is read, and not loaded" 'seen("symbols.state") == "not-asked"'
+expect "the log's file is read, and not loaded" 'saw("symbols.state") == "not-asked"'
 libstdcxx=$(realpath "$(g++ -print-file-name=libstdc++.so.6)")
 diagnose "ImportError: $libstdcxx: version \`GLIBCXX_3.4.99' not found (required by a.so)" "${in_env[@]}"
 expect "a version that the library lacks" 'cause("library.system-too-old").confidence == "confirmed"'
@@ -85,9 +76,9 @@ mkdir env/conda-meta
 echo '{"files": ["lib/python3/site-packages/scipy-1.9.3.dist-info/METADATA"]}' >env/conda-meta/scipy-1.9.3-0.json
 package "$work/.local/lib/site" einops 0.3.0
 PYTHONPATH=$work/.local/lib/site diagnose "$missing" "${in_env[@]}"
-expect "an unmet requirement" 'seen("packages.unmet") == "numba 0.57.0 requires numpy<1.25, and 1.26.4 is installed"'
-expect "pip over conda" 'seen("packages.twice") == "conda installed scipy 1.9.3, and pip 1.11.0"'
-expect "a package of the user's hides one" 'seen("packages.shadowed") | startswith("einops 0.3.0 in ")'
+expect "an unmet requirement" 'saw("packages.unmet") == "numba 0.57.0 requires numpy<1.25, and 1.26.4 is installed"'
+expect "pip over conda" 'saw("packages.twice") == "conda installed scipy 1.9.3, and pip 1.11.0"'
+expect "a package of the user's hides one" 'saw("packages.shadowed") | startswith("einops 0.3.0 in ")'
 
 # GPU architectures: a container of SIZE bytes with a cubin for sm_70 and one more entry of KIND for sm_80.
 kernels() {
@@ -101,11 +92,11 @@ EOF
 CUDA error: no kernel image is available for execution on the device" --program kernels
 }
 kernels 2 128
-expect "no cubin for the card" 'cause("build.gpu-arch").confidence == "confirmed" and seen("build.architectures") == "sm_70 sm_80"'
+expect "no cubin for the card" 'cause("build.gpu-arch").confidence == "confirmed" and saw("build.architectures") == "sm_70 sm_80"'
 kernels 1 128
-expect "PTX runs on a later card" 'seen("build.fits") == "true" and cause("build.gpu-arch").confidence != "confirmed"'
+expect "PTX runs on a later card" 'saw("build.fits") == "true" and cause("build.gpu-arch").confidence != "confirmed"'
 kernels 2 4096
-expect "a damaged fat binary proves nothing" 'seen("build.fits") == null'
+expect "a damaged fat binary proves nothing" 'saw("build.fits") == null'
 
 [[ -e $stand_ins/libcuda.so.1 ]] || exit 0 # The rest needs CUDA's headers.
 
@@ -120,7 +111,7 @@ unbound="$frame
 ImportError: $sparse/libcusparse.so.99: undefined symbol: __nvJitLinkComplete_12_4, version libnvJitLink.so.12"
 LD_LIBRARY_PATH=$work/kept:$work/old diagnose "$unbound" "${in_env[@]}"
 expect "a shadowing nvJitLink is confirmed" 'cause("library.cuda-mismatch").confidence == "confirmed"'
-expect "the hidden copy is named" 'seen("loader.file.libnvJitLink.so.99") | test("/old \\(LD_LIBRARY_PATH\\), hiding .*nvjitlink/lib$")'
+expect "the hidden copy is named" 'saw("loader.file.libnvJitLink.so.99") | test("/old \\(LD_LIBRARY_PATH\\), hiding .*nvjitlink/lib$")'
 expect "only its folder is dropped" 'cause("library.cuda-mismatch").fixes[0] | .tried and (.command | test("LD_LIBRARY_PATH=[^:]*/kept.?$"))'
 LD_LIBRARY_PATH=$work/old diagnose "${unbound/Complete/Create}" "${in_env[@]}"
 expect "another symbol than the log's confirms nothing" 'cause("library.cuda-mismatch").confidence != "confirmed"'
@@ -146,6 +137,16 @@ expect "a cuDNN older than the build's" 'cause("library.cudnn-mismatch").confide
 diagnose "$loaded 7.6.9." --program /bin/true
 expect "the patch does not matter" 'probe("cudnn.load").status == "passed"'
 
+# As in cuDNN 9.28, one part links the driver's library.
+library nine/libcudnn.so.9 'extern "C" int cudnnGraphVersionCheck() { return 0; }
+extern "C" long cudnnGetVersion() { return 92800; }'
+for part in graph ops cnn adv heuristic engines_precompiled; do library "nine/libcudnn_$part.so.9" ''; done
+library nine/libcudnn_engines_runtime_compiled.so.9 '' -L"$stand_ins" -l:libcuda.so.1
+library needs-nine '' -Lnine -l:libcudnn.so.9
+chmod +x needs-nine
+LD_LIBRARY_PATH=$work/nine "$checkfail" probe cudnn.load --program "$work/needs-nine" --format json >report.json
+expect "the driver's absence is no fault of cuDNN's" 'says("cudnn.load"; "^passed") and all(confirmed[]; . != "library.cudnn-missing")'
+
 insufficient="$frame
 RuntimeError: CUDA error: CUDA driver version is insufficient for CUDA runtime version"
 sed -i 's/12\.4/12.8/' "$site/torch/version.py"
@@ -164,3 +165,7 @@ extern "C" int cuInit(unsigned) { return 803; }'
 ln -s libcuda.so.570.1 compat/libcuda.so.1
 LD_LIBRARY_PATH=$work/compat:$stand_ins diagnose "CUDA error: system has unsupported display driver / cuda driver combination" --program /bin/true
 expect "a second libcuda that does not fit" 'cause("driver.version-mismatch") | .confidence == "confirmed" and .fixes[0].tried'
+
+fallback='WARNING:jax._src.xla_bridge:An NVIDIA GPU may be present on this machine, but a CUDA-enabled jaxlib is not installed.'
+diagnose "$fallback" "${in_env[@]}"
+expect "JAX's guess at a GPU is not repeated as a fact" '.causes[0] | .id == "build.cpu-only" and (.evidence | tostring | contains("has an NVIDIA GPU") | not)'

@@ -2,10 +2,13 @@
 # Confirms a missing cuDNN, and rules it out, with real releases: real_cudnn.sh CHECKFAIL PROGRAM LIBCUDNN_9
 set -euo pipefail
 
+# shellcheck source=tests/support/expect.sh
+source "$(dirname "$0")/../support/expect.sh"
 checkfail=$1 program=$2 cudnn9=$3
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/checkfail/cudnn-7.6.5
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
+report_file=$work/report.json
 ulimit -c 0
 
 # CI must not pass by skipping.
@@ -25,13 +28,6 @@ if [[ ! -e $cache/.ready ]]; then
     skip "cuDNN 7 (272 MB) could not be downloaded from conda-forge"
   touch "$cache/.ready"
 fi
-
-expect() {
-  jq -e "$2" "$work/report.json" >/dev/null && echo "ok: $1" && return
-  echo "FAILED: $1"
-  cat "$work/report.json"
-  exit 1
-}
 
 with_9=$(dirname "$cudnn9")
 export LD_LIBRARY_PATH=$with_9

@@ -1,8 +1,6 @@
 #include "catch.h"
 #include "machine/backlog.h"
 #include "machine/child.h"
-#include "machine/environment.h"
-#include "support/analysis.h"
 
 namespace checkfail::test {
 namespace {
@@ -48,18 +46,6 @@ TEST_CASE("a backlog keeps the order of bytes through its file", "[machine]") {
   while (pop(1000)) continue;
   CHECK((popped == pushed));
   CHECK(backlog.lost_bytes() == 0);
-}
-
-TEST_CASE("a log shows that it is from elsewhere by its system, host or files", "[machine]") {
-  const Environment here{.host = "node1.example.org", .os = "debian 12"};
-  const auto why = [&](const std::string& log, const std::string& host = "") {
-    return why_elsewhere(diagnose(log).facts, host, here, true);
-  };
-  CHECK_HAS(why("File \"C:\\Users\\a\\b.py\""), "windows");
-  CHECK_HAS(why("OS: Ubuntu 16.04"), "ubuntu 16.04");
-  CHECK_HAS(why("", "node2"), "node2");
-  CHECK_HAS(why("/no/such/lib/python3.9/site-packages/torch/a.py"), "is not on this machine");
-  CHECK(why("OS: Debian 12", "node1").empty());
 }
 
 }  // namespace

@@ -5,6 +5,9 @@ checkout=$(realpath "$(dirname "${BASH_SOURCE[0]}")/../..")
 work=$(realpath "$(mktemp -d)")
 trap 'rm -rf "$work"' EXIT
 unset LD_LIBRARY_PATH CHECKFAIL_RULES
+report_file=$work/report.json
+# shellcheck source=tests/support/expect.sh
+source "$checkout/tests/support/expect.sh"
 
 # CI must not pass by skipping.
 skip() {
@@ -16,11 +19,6 @@ skip() {
 fail() {
   echo "FAILED: $1"
   exit 1
-}
-
-expect() {
-  jq -e --arg work "$work" "$2" "$work/report.json" >/dev/null || { cat "$work/report.json" && fail "$1"; }
-  echo "ok: $1"
 }
 
 # junk FOLDER SONAME... makes libraries that the loader chooses and then refuses.

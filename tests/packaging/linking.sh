@@ -13,8 +13,8 @@ int own_function(void) { return 0; }
 int main(int count, char** words) { return getrandom(words, 0, 0); } /* New in glibc 2.25. */
 END
 
-# expect FAULT KIND GLIBC FLAG... An empty FAULT means that it is accepted.
-expect() {
+# check_linking FAULT KIND GLIBC FLAG... An empty FAULT means that it is accepted.
+check_linking() {
   local said status=0
   gcc main.o -o program "${@:4}"
   said=$("$cmake" -DREADELF=readelf -DPROGRAM=program -DKIND="$2" -DGLIBC="$3" -P "$check" 2>&1) || status=$?
@@ -26,14 +26,14 @@ expect() {
   fi
 }
 
-expect "" probe 99.0
-expect "needs GLIBC_2.25, which glibc 2.17 lacks" probe 2.17
-expect "needs libstdc++.so.6" probe "" -Wl,--no-as-needed -lstdc++
-expect "has a search path (RPATH)" probe "" -Wl,--disable-new-dtags,-rpath,/opt
-expect "has a search path (RUNPATH)" probe "" -Wl,--enable-new-dtags,-rpath,/opt
-expect "exports own_function" probe "" -Wl,--export-dynamic-symbol=own_function
-expect "" static 2.17 -static
-expect "is not static" static ""
-expect "" dynamic "" -Wl,--disable-new-dtags,-rpath,/opt
-expect "lets LD_LIBRARY_PATH choose" dynamic "" -Wl,--enable-new-dtags,-rpath,/opt
-expect "lets LD_LIBRARY_PATH choose" dynamic ""
+check_linking "" probe 99.0
+check_linking "needs GLIBC_2.25, which glibc 2.17 lacks" probe 2.17
+check_linking "needs libstdc++.so.6" probe "" -Wl,--no-as-needed -lstdc++
+check_linking "has a search path (RPATH)" probe "" -Wl,--disable-new-dtags,-rpath,/opt
+check_linking "has a search path (RUNPATH)" probe "" -Wl,--enable-new-dtags,-rpath,/opt
+check_linking "exports own_function" probe "" -Wl,--export-dynamic-symbol=own_function
+check_linking "" static 2.17 -static
+check_linking "is not static" static ""
+check_linking "" dynamic "" -Wl,--disable-new-dtags,-rpath,/opt
+check_linking "lets LD_LIBRARY_PATH choose" dynamic "" -Wl,--enable-new-dtags,-rpath,/opt
+check_linking "lets LD_LIBRARY_PATH choose" dynamic ""

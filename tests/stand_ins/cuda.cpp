@@ -31,7 +31,8 @@ CUresult cuDriverGetVersion(int* version) {
 
 CUresult cuInit(unsigned) {
   while (behaves("hang")) pause();
-  return behaves("no-device") || visible_cards().empty() ? CUDA_ERROR_NO_DEVICE : CUDA_SUCCESS;
+  return behaves("no-device") || behaves("not-started") || visible_cards().empty() ? CUDA_ERROR_NO_DEVICE
+                                                                                   : CUDA_SUCCESS;
 }
 
 CUresult cuGetErrorName(CUresult error, const char** name) {

@@ -34,12 +34,13 @@ int nvmlSystemGetDriverVersion(char* version, unsigned size) {
 }
 
 int nvmlDeviceGetCount_v2(unsigned* count) {
-  *count = static_cast<unsigned>(card_count());
+  *count = behaves("not-started") ? 0 : static_cast<unsigned>(card_count());
   return 0;
 }
 
 int nvmlDeviceGetHandleByIndex_v2(unsigned index, Device* device) {
   *device = index;
+  if (is(*device, "off-the-bus") || (index == 0 && behaves("first-off-the-bus"))) return 999;
   return is(*device, "lost") ? 15 : is(*device, "denied") ? 4 : 0;
 }
 

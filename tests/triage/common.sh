@@ -2,6 +2,10 @@
 # What the triage tests share. Each is run as NAME_test.sh CHECKFAIL, and works in a folder of its own.
 set -euo pipefail
 
+# shellcheck source=tests/support/expect.sh
+source "$(dirname "${BASH_SOURCE[0]}")/../support/expect.sh"
+report_file=out
+
 program=$(realpath "$1")
 corpus=$(realpath "$(dirname "${BASH_SOURCE[0]}")/../../corpus")
 work=$(realpath "$(mktemp -d)")
@@ -26,13 +30,6 @@ check() {
   echo "FAILED: $1"
   head -c 20000 out err 2>/dev/null || true
   exit 1
-}
-
-# expect WHAT JQ_CONDITION
-expect() {
-  # shellcheck disable=SC2016
-  check "$1" jq -e 'def cause($id): first(.causes[] | select(.id == $id));
-    def report($name): first(.reports[] | select(.name == $name));'"$2" out
 }
 
 has() {

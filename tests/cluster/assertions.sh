@@ -1,20 +1,14 @@
 # shellcheck shell=bash
 # Assertions on the report that a test last saved.
 
+# shellcheck source=tests/support/expect.sh
+source "$(dirname "${BASH_SOURCE[0]}")/../support/expect.sh"
+
 fail() {
   echo "FAILED: $1"
   shift
   tail -n 200 "$@"
   exit 1
-}
-
-# expect WHAT JQ_CONDITION [FILE]
-expect() {
-  local words='def node(name): .nodes[] | select(.name == name);
-    def states: [.nodes[].state] | join(" ");
-    def verdict: .causes[0] | "\(.id) \(.confidence) \(.owner) \(.retry)";'
-  jq -en "$words input | $2" "${3:-report.json}" >/dev/null || fail "$1" "${3:-report.json}"
-  echo "ok: $1 (${SECONDS}s)"
 }
 
 # says WHAT TEXT [FILE], wherever the lines are wrapped.
