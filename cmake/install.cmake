@@ -18,7 +18,7 @@ foreach(program IN LISTS programs)
   endif()
 endforeach()
 
-install(FILES README.md CONTRIBUTING.md LICENSE TYPE DOC)
+install(FILES README.md CHANGELOG.md CONTRIBUTING.md LICENSE TYPE DOC)
 install(DIRECTORY docs TYPE DOC)
 if(TARGET checkfail-bot)
   install(FILES packaging/checkfail-bot.service TYPE DOC OPTIONAL)
