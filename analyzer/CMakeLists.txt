@@ -1,36 +1,66 @@
-# checkfail_folder(NAME [USES folder...] [PRIVATE library...]) makes a folder one library.
-function(checkfail_folder name)
-  cmake_parse_arguments(ARG "" "" "USES;PRIVATE" ${ARGN})
-  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${name}/*.cpp)
-  add_library(${name} STATIC ${sources})
+# checkfail_folder(FOLDER [USES folder...] [PRIVATE library...] [EXCEPT subfolder]) makes a folder one library.
+# It may include only its own headers, and those of the folders that it uses, directly or not.
+function(checkfail_folder folder)
+  cmake_parse_arguments(ARG "PROGRAM" "EXCEPT" "USES;PRIVATE" ${ARGN})
+  file(GLOB_RECURSE files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} ${folder}/*.cpp ${folder}/*.h)
+  if(ARG_EXCEPT)
+    list(FILTER files EXCLUDE REGEX "^${folder}/${ARG_EXCEPT}/")
+  endif()
+  string(REPLACE / _ name ${folder})
+  string(REPLACE / _ used "${ARG_USES}")
+  if(ARG_PROGRAM)
+    add_library(${name} OBJECT ${files})
+  else()
+    add_library(${name} STATIC ${files})
+  endif()
   target_include_directories(${name} PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
-  target_link_libraries(${name} PUBLIC sanitizers ${ARG_USES} PRIVATE ${ARG_PRIVATE})
+  target_link_libraries(${name} PUBLIC sanitizers deps::fmt ${used} PRIVATE ${ARG_PRIVATE})
+
+  set(headers ${files})
+  list(FILTER headers INCLUDE REGEX "\\.h$")
+  foreach(other IN LISTS used)
+    get_target_property(more ${other} ALLOWED_HEADERS)
+    list(APPEND headers ${more})
+  endforeach()
+  list(REMOVE_DUPLICATES headers)
+  set_property(TARGET ${name} PROPERTY ALLOWED_HEADERS ${headers})
+  set(stamp ${CMAKE_CURRENT_BINARY_DIR}/${name}.layering)
+  add_custom_command(
+    OUTPUT ${stamp} DEPENDS ${files} ${layering_check} WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR} VERBATIM
+    COMMAND ${CMAKE_COMMAND} "-DFILES=${files}" "-DALLOWED=${headers}" -P ${layering_check}
+    COMMAND ${CMAKE_COMMAND} -E touch ${stamp})
+  target_sources(${name} PRIVATE ${stamp})
 endfunction()
+set(layering_check ${PROJECT_SOURCE_DIR}/cmake/check_layering.cmake)
 
 checkfail_folder(model)
-checkfail_folder(text PRIVATE deps::re2)
-checkfail_folder(input USES model text PRIVATE deps::archive deps::json)
-checkfail_folder(parse USES model text)
-checkfail_folder(rulebook USES model text)
+checkfail_folder(text PRIVATE deps::json)
+checkfail_folder(search USES text PRIVATE deps::re2)
+checkfail_folder(input USES model search PRIVATE deps::archive deps::json)
+checkfail_folder(parse USES model search)
+checkfail_folder(rulebook USES model search EXCEPT packing)
 checkfail_folder(collect USES input parse rulebook)
-checkfail_folder(diagnose USES model rulebook)
-checkfail_folder(machine USES model input PRIVATE deps::json Threads::Threads util)
-checkfail_folder(report USES model text PRIVATE deps::json)
-checkfail_folder(verify USES collect diagnose)
-checkfail_folder(review USES diagnose machine report)
-checkfail_folder(console USES input report)
-checkfail_folder(triage USES collect review PRIVATE deps::json Threads::Threads)
-checkfail_folder(draft USES triage)
-checkfail_folder(cluster USES collect diagnose machine report PRIVATE deps::json Threads::Threads)
+checkfail_folder(diagnose USES rulebook)
+checkfail_folder(report USES input PRIVATE deps::json)
+checkfail_folder(probing USES diagnose report EXCEPT launch)
+checkfail_folder(engine USES collect probing)
+checkfail_folder(triage USES engine PRIVATE deps::json Threads::Threads)
+checkfail_folder(authoring USES triage)
+
+# These start processes, so the bot and triage do not use them.
+checkfail_folder(probing/launch USES input PRIVATE deps::json)
+checkfail_folder(job USES probing/launch PRIVATE Threads::Threads util)
+checkfail_folder(slurm USES engine probing/launch PRIVATE deps::json Threads::Threads)
+checkfail_folder(cli PROGRAM USES authoring job slurm PRIVATE deps::json deps::program_options)
 
 # The demangler that can be stopped midway is only in the static C++ runtime.
-target_link_options(text INTERFACE -static-libstdc++)
+target_link_options(search INTERFACE -static-libstdc++)
 
 # The rules are parsed at build time, by a program that shares the parser's object files.
-add_library(document OBJECT document/toml_document.cpp document/packed_document.cpp)
+add_library(document OBJECT rulebook/packing/toml_document.cpp rulebook/packing/packed_document.cpp)
 target_link_libraries(document PUBLIC model PRIVATE deps::toml)
 set_target_properties(document PROPERTIES UNITY_BUILD OFF)  # toml_document.cpp redefines macros.
-add_executable(embed-rules document/embed_rules.cpp)
+add_executable(embed-rules rulebook/packing/embed_rules.cpp)
 target_link_libraries(embed-rules PRIVATE document)
 target_link_options(embed-rules PRIVATE -static-libstdc++ -static-libgcc)
 set_target_properties(embed-rules PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
@@ -41,7 +71,7 @@ add_custom_command(OUTPUT ${embedded} COMMAND embed-rules ${embedded} ${rule_fil
                    WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 target_sources(rulebook PRIVATE ${embedded} $<TARGET_OBJECTS:document>)
 
-set(page_folder ${CMAKE_CURRENT_LIST_DIR}/triage/page)
+set(page_folder ${CMAKE_CURRENT_LIST_DIR}/triage/output/page)
 set(embedded_page ${CMAKE_CURRENT_BINARY_DIR}/triage_page.cpp)
 add_custom_command(
   OUTPUT ${embedded_page}
@@ -52,10 +82,9 @@ target_sources(triage PRIVATE ${embedded_page})
 # A change to a rule or to the page then compiles nothing else.
 set_source_files_properties(${embedded} ${embedded_page} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
-file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
-add_executable(checkfail ${cli_sources})
-target_link_libraries(checkfail PRIVATE cluster console draft review triage verify deps::program_options)
-target_compile_definitions(checkfail PRIVATE CHECKFAIL_VERSION="${PROJECT_VERSION}")
+add_executable(checkfail)
+target_link_libraries(checkfail PRIVATE cli)
+target_compile_definitions(cli PRIVATE CHECKFAIL_VERSION="${PROJECT_VERSION}")
 if(CHECKFAIL_STATIC)
   target_link_options(checkfail PRIVATE -static)
 endif()

@@ -52,6 +52,9 @@ if(NOT CHECKFAIL_PROBE_ONLY)
   checkfail_dependency(archive archive.h archive nettle acl lzma zstd lz4 bz2 z)
   checkfail_dependency(program_options boost/program_options.hpp boost_program_options)
   checkfail_dependency(toml toml++/toml.h)
+  # Debian has no static build of it.
+  checkfail_dependency(fmt fmt/format.h)
+  target_compile_definitions(deps::fmt INTERFACE FMT_HEADER_ONLY)
 endif()
 
 # RE2 releases from 2023 on are built on Abseil, and only pkg-config knows which parts they need.

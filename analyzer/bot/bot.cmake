@@ -16,13 +16,13 @@ if(NOT CURL_FOUND OR NOT OPENSSL_FOUND OR NOT (httplib_package_FOUND OR httplib_
                       "or configure with -DCHECKFAIL_BOT=OFF to build without checkfail-bot.")
 endif()
 
-file(GLOB bot_sources CONFIGURE_DEPENDS bot/*.cpp)
-add_executable(checkfail-bot ${bot_sources})
-target_link_libraries(checkfail-bot PRIVATE collect review report console deps::json deps::program_options CURL::libcurl
-                                            OpenSSL::Crypto Threads::Threads)
+checkfail_folder(bot PROGRAM USES engine PRIVATE deps::json deps::program_options CURL::libcurl OpenSSL::Crypto
+                 Threads::Threads)
+add_executable(checkfail-bot)
+target_link_libraries(checkfail-bot PRIVATE bot)
 if(httplib_package_FOUND)
-  target_link_libraries(checkfail-bot PRIVATE PkgConfig::httplib_package)
+  target_link_libraries(bot PRIVATE PkgConfig::httplib_package)
 else()
-  target_include_directories(checkfail-bot SYSTEM PRIVATE ${httplib_INCLUDE_DIR})
+  target_include_directories(bot SYSTEM PRIVATE ${httplib_INCLUDE_DIR})
 endif()
-target_compile_definitions(checkfail-bot PRIVATE CHECKFAIL_VERSION="${PROJECT_VERSION}")
+target_compile_definitions(bot PRIVATE CHECKFAIL_VERSION="${PROJECT_VERSION}")

@@ -4,7 +4,7 @@
 
 #include "bot/options.h"
 #include "bot/shutdown.h"
-#include "bot/tracker.h"
+#include "bot/tracker/tracker.h"
 
 // Each throws Error if it cannot do its job.
 

@@ -2,9 +2,9 @@
 #include <cstring>
 #include <nlohmann/json.hpp>
 
+#include "bot/answer/report_texts.h"
 #include "bot/commands.h"
 #include "bot/log.h"
-#include "bot/report_texts.h"
 #include "input/descriptor.h"
 #include "report/redaction.h"
 #include "text/strings.h"

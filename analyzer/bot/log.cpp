@@ -2,8 +2,8 @@
 
 #include <vector>
 
-#include "console/console.h"
-#include "text/pattern.h"
+#include "report/console.h"
+#include "search/pattern.h"
 #include "text/strings.h"
 
 namespace checkfail::bot {

@@ -1,12 +1,12 @@
 #include <csignal>
 #include <cstdlib>
 
+#include "bot/answer/responder.h"
 #include "bot/commands.h"
 #include "bot/log.h"
 #include "bot/reading.h"
-#include "bot/responder.h"
-#include "console/console.h"
-#include "text/pattern.h"
+#include "report/console.h"
+#include "search/pattern.h"
 #include "text/strings.h"
 
 namespace checkfail::bot {

@@ -10,7 +10,7 @@
 
 #include "bot/log.h"
 #include "bot/reading.h"
-#include "text/pattern.h"
+#include "search/pattern.h"
 #include "text/strings.h"
 
 namespace checkfail::bot {

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "bot/tracker.h"
+#include "bot/tracker/tracker.h"
 
 namespace checkfail::bot {
 

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "cli/options.h"
-#include "machine/watcher.h"
+#include "job/watcher.h"
 #include "rulebook/open.h"
 
 namespace checkfail {

@@ -4,14 +4,13 @@
 
 #include "cli/commands.h"
 #include "cli/probing.h"
-#include "cluster/node_report.h"
 #include "collect/collector.h"
-#include "console/console.h"
+#include "probing/evidence.h"
+#include "report/console.h"
 #include "report/json_report.h"
 #include "report/markdown_report.h"
 #include "report/text_report.h"
-#include "review/evidence.h"
-#include "review/review.h"
+#include "slurm/node_report.h"
 
 namespace checkfail {
 namespace {
@@ -23,13 +22,12 @@ const Rulebook& open_until_exit(const std::vector<std::string>& folders) {
 }
 
 // Of several nodes' reports, only that of the origin's host can say anything about the crash.
-ProbeReport saved_for(const std::vector<NodeReport>& nodes, const Analysis& analysis) {
+ProbeSource saved_for(const std::vector<NodeReport>& nodes, const Analysis& analysis) {
   const NodeReport* node = nodes.size() == 1 ? nodes.data() : report_of(nodes, analysis.site().host);
-  if (node != nullptr) return judge_saved(node->probes, analysis);
-  const std::string reason = "none of the saved reports is known to be from the origin's host";
-  return {.standing = Standing::elsewhere,
-          .reason = reason,
-          .results = skip_probes(analysis.wanted_probes(), *analysis.context().book, reason)};
+  if (node != nullptr) return {.report = node->probes, .saved = true};
+  ProbeReport report = unreachable("none of the saved reports is known to be from the origin's host");
+  report.results = skip_probes(analysis.wanted_probes(), *analysis.context().book, report.reason);
+  return {std::move(report)};
 }
 
 Findings read_logs(const std::vector<std::string>& paths, const Matcher& matcher, StandardInput input) {
@@ -68,17 +66,15 @@ int diagnose_command(const Options& options, const std::vector<std::string>& pat
   if (started && status == 0) return 0;
   if (status != 0) add_exit_status(findings, status, matcher);
   findings.warnings.insert(findings.warnings.end(), saved.notes.begin(), saved.notes.end());
-  const bool takes_pasted = saved.nodes.empty() && !options.probe && !started;
-  const std::optional<ProbeReport> pasted = takes_pasted ? pasted_probes(findings) : std::nullopt;
   const Sighting seen = job.watcher != nullptr ? job.watcher->finish() : Sighting();
 
-  const Analysis analysis(book, findings);
-  const Diagnosis diagnosis =
-      !saved.nodes.empty() ? analysis.conclude(saved_for(saved.nodes, analysis))
-      : pasted             ? analysis.conclude(judge_saved(*pasted, analysis, true))
-      : options.no_probe
-          ? analysis.conclude()
-          : conclude_with_probes(analysis, place_probes(analysis, environment, options, seen, started), options);
+  const auto find_probes = [&](const Analysis& analysis) {
+    if (!saved.nodes.empty()) return saved_for(saved.nodes, analysis);
+    return options.no_probe ? ProbeSource() : place_probes(analysis, environment, options, seen, started);
+  };
+  const Request request{.use_pasted_probes = saved.nodes.empty() && !options.probe && !started,
+                        .find_probes = find_probes};
+  const Diagnosis diagnosis = diagnose(book, findings, request).diagnosis;
   if (options.format == OutputFormat::json) print(json_report(diagnosis));
   if (options.format == OutputFormat::markdown) print(markdown_report(diagnosis));
   if (options.format == OutputFormat::text)

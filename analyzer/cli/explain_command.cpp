@@ -2,7 +2,7 @@
 #include <array>
 
 #include "cli/commands.h"
-#include "console/console.h"
+#include "report/console.h"
 #include "report/wording.h"
 #include "rulebook/context.h"
 #include "text/strings.h"

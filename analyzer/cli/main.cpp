@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "cli/commands.h"
-#include "console/console.h"
-#include "machine/signals.h"
-#include "machine/tee.h"
+#include "job/signals.h"
+#include "job/tee.h"
+#include "report/console.h"
 #include "text/strings.h"
 
 namespace checkfail {

@@ -3,12 +3,11 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "console/console.h"
-#include "diagnose/trial.h"
-#include "machine/environment.h"
-#include "machine/probe_runner.h"
-#include "machine/via.h"
-#include "review/evidence.h"
+#include "probing/evidence.h"
+#include "probing/launch/environment.h"
+#include "probing/launch/probe_runner.h"
+#include "probing/launch/via.h"
+#include "report/console.h"
 #include "text/strings.h"
 
 namespace checkfail {
@@ -56,22 +55,7 @@ std::vector<int> granted_gpus(const Prober& prober) {
   return indexes;
 }
 
-bool has_framework(const Analysis& analysis, const Prober& prober) {
-  const Context context = analysis.context();
-  const FrameworkRule* framework = find_rule(context.book->frameworks, context.framework);
-  return prober({.id = "framework.build", .frameworks = {framework->files}}).observations.contains("build.framework");
-}
-
 }  // namespace
-
-std::vector<std::string> import_path_of(const Prober& prober) {
-  ProbeResult result = prober({"interpreter"});
-  std::vector<std::string> folders;
-  for (const std::string_view folder : split(result.observations["path"], '\n')) {
-    if (!folder.empty()) folders.emplace_back(folder);
-  }
-  return folders;
-}
 
 Environment chosen_environment(const Options& options) {
   return options.via.empty() ? find_environment(options.python, options.program)
@@ -103,56 +87,21 @@ std::vector<std::string> environment_flags(const Options& options) {
   return words;
 }
 
-Diagnosis conclude_with_probes(const Analysis& analysis, ProbeReport report, const Options& options) {
-  std::vector<std::string> ids = analysis.wanted_probes();
-  std::erase_if(ids, [&](const std::string& id) { return find_rule(report.results, id) != nullptr; });
-  if (analysis.origin() == nullptr || (ids.empty() && report.results.empty())) return analysis.conclude();
-  const Prober prober = prober_for(report.environment, options);
-  if (report.standing == Standing::same && !ids.empty()) {
-    Environment& environment = report.environment;
-    if (!environment.python.empty() && names_python_files(analysis)) environment.import_path = import_path_of(prober);
-    report.reason = why_another_python(analysis, environment, environment.via.empty());
-    if (!report.reason.empty()) {
-      report.standing = Standing::elsewhere;
-      report.results.clear();
-    }
-  }
-  const Context context = analysis.context();
-  const std::vector<ProbeResult> results = report.standing == Standing::elsewhere
-                                               ? skip_probes(ids, *context.book, report.reason)
-                                               : run_probes(ids, context, prober);
-  report.results.insert(report.results.end(), results.begin(), results.end());
-  Diagnosis diagnosis = analysis.conclude(std::move(report));
-  try_fixes(diagnosis.causes, context, prober);
-  return diagnosis;
-}
-
-ProbeReport place_probes(const Analysis& analysis, const Environment& chosen, const Options& options,
+ProbeSource place_probes(const Analysis& analysis, const Environment& chosen, const Options& options,
                          const Sighting& seen, bool started) {
   if (analysis.origin() == nullptr) return {};
   const std::optional<Process> process = crashed_process(analysis, seen, started);
   const bool named = !options.python.empty() || !options.program.empty() || !options.via.empty();
   const bool reachable = !named && process && process->shares_files;
   ProbeReport report{.environment = reachable ? environment_of(*process) : chosen, .time = current_time()};
-  if (!options.probe) report.reason = why_another_machine(analysis, report.environment, true);
-  if (!options.probe && process && !process->shares_files)
-    report.reason = "it ran in a container; reach that with --via";
-
   const Prober prober = prober_for(report.environment, options);
-  const bool may_probe = analysis.is_trusted();
-  const auto is_installed = [&] { return may_probe && has_framework(analysis, prober); };
-  if (!report.reason.empty()) {
-    report.standing = Standing::elsewhere;
-  } else {
-    const bool same = options.probe || (reachable && is_own_error(analysis, *process, is_installed));
-    report.standing = same ? Standing::same : Standing::unknown;
+  judge_live(report, analysis, options.probe, process, prober);
+  if (report.standing == Standing::same && options.via.empty() && (started || reachable)) {
+    const bool shared = std::ranges::any_of(seen.gpus, [](const auto& gpu) { return gpu.second.others > 0; });
+    const GpuUse* gpu = shared && analysis.is_trusted() ? gpu_of_job(analysis, seen, granted_gpus(prober)) : nullptr;
+    report.results.push_back(account_of(seen, process, gpu));
   }
-  if (report.standing != Standing::same || !options.via.empty() || !(started || reachable)) return report;
-
-  const bool shared = std::ranges::any_of(seen.gpus, [](const auto& gpu) { return gpu.second.others > 0; });
-  const GpuUse* gpu = shared && may_probe ? gpu_of_job(analysis, seen, granted_gpus(prober)) : nullptr;
-  report.results.push_back(account_of(seen, process, gpu));
-  return report;
+  return {.report = std::move(report), .prober = prober};
 }
 
 }  // namespace checkfail

@@ -1,12 +1,12 @@
 #include <algorithm>
 
+#include "authoring/draft.h"
+#include "authoring/verify.h"
 #include "cli/commands.h"
-#include "console/console.h"
-#include "draft/draft.h"
+#include "report/console.h"
 #include "rulebook/context.h"
 #include "rulebook/loader.h"
 #include "text/strings.h"
-#include "verify/verify.h"
 
 namespace checkfail {
 namespace {

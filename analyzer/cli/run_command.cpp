@@ -1,9 +1,9 @@
 #include "cli/commands.h"
-#include "console/console.h"
-#include "machine/environment.h"
-#include "machine/probe_runner.h"
-#include "machine/supervisor.h"
-#include "machine/watcher.h"
+#include "job/supervisor.h"
+#include "job/watcher.h"
+#include "probing/launch/environment.h"
+#include "probing/launch/probe_runner.h"
+#include "report/console.h"
 #include "text/strings.h"
 
 namespace checkfail {

@@ -1,19 +1,18 @@
 #include <algorithm>
 #include <filesystem>
-#include <memory>
 
 #include "cli/commands.h"
 #include "cli/probing.h"
-#include "cluster/cluster_json.h"
-#include "cluster/cluster_text.h"
-#include "cluster/host_list.h"
-#include "cluster/job_log.h"
 #include "collect/collector.h"
-#include "console/console.h"
-#include "machine/environment.h"
+#include "probing/evidence.h"
+#include "probing/launch/environment.h"
+#include "report/console.h"
 #include "report/markdown_report.h"
 #include "report/text_report.h"
-#include "review/evidence.h"
+#include "slurm/cluster_json.h"
+#include "slurm/cluster_text.h"
+#include "slurm/host_list.h"
+#include "slurm/job_log.h"
 #include "text/strings.h"
 
 namespace checkfail {
@@ -30,20 +29,15 @@ std::string live_allocation(const JobRecord& job, const std::string& node) {
   return record && holds_it(*record) ? record->id : "";
 }
 
-// The place for probes on the job's suspect node. It has no results yet. They count only on the user's word, since
-// the job's script may have loaded other libraries than this shell has.
+// The place for probes on the job's suspect node. It has no results yet.
 ProbeReport reach_node(const JobReport& job, const Options& options) {
-  ProbeReport report{.time = current_time(), .standing = Standing::elsewhere};
-  if (job.node.empty()) {
-    report.reason = "the log does not point at one node";
-    return report;
-  }
+  if (job.node.empty()) return unreachable("the log does not point at one node");
   try {
     const std::string allocation = live_allocation(job.record, job.node);
     if (allocation.empty()) throw Error("no running allocation of this job or this shell holds it");
     Options there = options;
     there.via = trim(shell_line(srun_on({job.node}, allocation, options.probe_time_limit)) + " " + options.via);
-    report.environment = chosen_environment(there);
+    ProbeReport report{.environment = chosen_environment(there), .time = current_time()};
     Environment& place = report.environment;
     place.node = job.node;
     place.description = (!options.via.empty()     ? "the environment behind " + options.via
@@ -51,15 +45,15 @@ ProbeReport reach_node(const JobReport& job, const Options& options) {
                          : !place.python.empty()  ? "the environment of " + place.python
                                                   : "this shell's environment") +
                         " on " + job.node;
-    report.standing = options.probe ? Standing::same : Standing::unknown;
+    judge_node(report, options.probe);
+    return report;
   } catch (const Error& error) {
     // The advice on --via is not for a prefix of checkfail's own making.
     static const Pattern unreached(R"(no shell answered there(?: \(.*\))?)");
     const std::string why = error.what();
     const Match said = unreached.find(why);
-    report.reason = job.node + " was not probed: " + (said ? std::string(said[0]) : why);
+    return unreachable(job.node + " was not probed: " + (said ? std::string(said[0]) : why));
   }
-  return report;
 }
 
 // The same diagnosis again, from inside an allocation of that node.
@@ -121,37 +115,37 @@ int slurm_job_command(const Options& options) {
   note_nodes_out_of_service(job.record, nodes);
   job.record.notes.insert(job.record.notes.end(), saved.notes.begin(), saved.notes.end());
 
-  auto analysis = std::make_unique<Analysis>(book, log.findings);
-  Diagnosis diagnosis = analysis->conclude();
-  place_failure(job, *analysis, diagnosis, nodes);
+  bool may_probe = false;
+  bool reached = false;
+  bool xids_added = false;
+  ProbeReport probes;
+  const auto add_machine_findings = [&](const Analysis& log_alone, Findings& findings) {
+    const Diagnosis first = log_alone.conclude();
+    place_failure(job, log_alone, first, nodes);
+    may_probe = first.origin && !options.no_probe && saved.nodes.empty();
+    if (may_probe) probes = reach_node(job, options);
+    reached = may_probe && probes.standing != Standing::elsewhere;
+    if (reached) probes.results = run_probes({"host"}, log_alone.context(), prober_for(probes.environment, options));
 
-  const bool may_probe = diagnosis.origin && !options.no_probe && saved.nodes.empty();
-  ProbeReport probes = may_probe ? reach_node(job, options) : ProbeReport();
-  const bool reached = may_probe && probes.standing != Standing::elsewhere;
-  std::vector<Xid> xids = std::move(log.xids);
-  const auto gather = [&](const std::vector<ProbeResult>& results, const std::string& node) {
-    const std::vector<Xid> more = xids_in(results, node);
-    xids.insert(xids.end(), more.begin(), more.end());
+    std::vector<Xid> xids = std::move(log.xids);
+    for (const NodeReport& node : saved.nodes)
+      std::ranges::move(xids_in(node.probes.results, node.name), std::back_inserter(xids));
+    std::ranges::move(xids_in(probes.results, job.node), std::back_inserter(xids));
+    join_xids(job, std::move(xids), log_alone, first, nodes, log.last_write);
+    xids_added = add_xids(findings, job.xids, matcher);
+    return xids_added;
   };
-  for (const NodeReport& node : saved.nodes) gather(node.probes.results, node.name);
-  if (reached) {
-    probes.results = run_probes({"host"}, analysis->context(), prober_for(probes.environment, options));
-    gather(probes.results, job.node);
-  }
-  join_xids(job, std::move(xids), *analysis, diagnosis, nodes, log.last_write);
-  analysis.reset();
-  const bool added = add_xids(log.findings, job.xids, matcher);
-  analysis = std::make_unique<Analysis>(book, log.findings);
-  if (added) place_failure(job, *analysis, analysis->conclude(), nodes);
-  if (reached && probes.environment.node != job.node) probes = reach_node(job, options);
-
-  if (const NodeReport* report = report_of(saved.nodes, job.node)) {
-    diagnosis = analysis->conclude(judge_saved(report->probes, *analysis));
-  } else {
+  const auto find_probes = [&](const Analysis& analysis) -> ProbeSource {
+    // An Xid can point at another node than the log did.
+    if (xids_added) place_failure(job, analysis, analysis.conclude(), nodes);
+    if (reached && probes.environment.node != job.node) probes = reach_node(job, options);
+    if (const NodeReport* report = report_of(saved.nodes, job.node)) return {.report = report->probes, .saved = true};
     if (!saved.nodes.empty())
       job.record.notes.emplace_back("no saved probe report is from a node that the log points at, so none counts");
-    diagnosis = may_probe ? conclude_with_probes(*analysis, probes, options) : analysis->conclude();
-  }
+    if (!may_probe) return {};
+    return {.report = probes, .prober = prober_for(probes.environment, options)};
+  };
+  auto [diagnosis, analysis] = diagnose(book, log.findings, {add_machine_findings, false, find_probes});
   take_card(diagnosis, job);
   const bool worth_probing = !analysis->wanted_probes().empty() || diagnosis.ranks;
   if (!reached && worth_probing && !job.node.empty() && diagnosis.probes.standing != Standing::same)

@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "cli/commands.h"
-#include "console/console.h"
+#include "report/console.h"
 #include "text/strings.h"
-#include "triage/outputs.h"
+#include "triage/output/outputs.h"
 
 namespace checkfail {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "input/markdown.h"
+#include "input/paste/markdown.h"
 #include "text/strings.h"
 
 namespace checkfail {

@@ -3,7 +3,7 @@
 #include <array>
 #include <cstdint>
 
-#include "text/pattern.h"
+#include "search/pattern.h"
 #include "text/strings.h"
 
 namespace checkfail {

@@ -65,13 +65,4 @@ Values observations_of(const std::vector<ProbeResult>& results) {
   return all;
 }
 
-std::string contradicting_probe(const std::vector<ProbeResult>& results, Context context) {
-  const Values observations = observations_of(results);
-  context.observations = &observations;
-  for (const ProbeRule& rule : context.book->probes) {
-    if (rule.contradicts.is_true(context)) return rule.id;
-  }
-  return "";
-}
-
 }  // namespace checkfail

@@ -22,7 +22,4 @@ std::vector<ProbeResult> skip_probes(const std::vector<std::string>& ids, const 
 // What rules see under "probe.": each observation, and each probe's status as "ID.status".
 Values observations_of(const std::vector<ProbeResult>& results);
 
-// The id of a probe whose observations contradict the log, or nothing.
-std::string contradicting_probe(const std::vector<ProbeResult>& results, Context context);
-
 }  // namespace checkfail

@@ -4,7 +4,7 @@
 #include <array>
 #include <nlohmann/json.hpp>
 
-#include "text/pattern.h"
+#include "search/pattern.h"
 #include "text/strings.h"
 #include "text/utf8.h"
 

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "input/terminal_codes.h"
-#include "text/pattern.h"
+#include "search/pattern.h"
 #include "text/strings.h"
 
 namespace checkfail {

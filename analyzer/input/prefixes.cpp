@@ -1,6 +1,6 @@
 #include "input/prefixes.h"
 
-#include "text/pattern_set.h"
+#include "search/pattern_set.h"
 #include "text/strings.h"
 
 namespace checkfail {

@@ -1,7 +1,7 @@
 #include "input/unwrapper.h"
 
 #include "input/escapes.h"
-#include "input/markdown.h"
+#include "input/paste/markdown.h"
 #include "input/prefixes.h"
 #include "input/terminal_codes.h"
 #include "text/strings.h"

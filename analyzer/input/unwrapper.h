@@ -3,7 +3,7 @@
 #include <functional>
 #include <string_view>
 
-#include "input/hard_wraps.h"
+#include "input/paste/hard_wraps.h"
 #include "model/line.h"
 
 namespace checkfail {

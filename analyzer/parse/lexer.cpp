@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "text/demangle.h"
-#include "text/digit_blind.h"
-#include "text/pattern_set.h"
+#include "search/demangle.h"
+#include "search/digit_blind.h"
+#include "search/pattern_set.h"
 #include "text/strings.h"
 #include "text/utf8.h"
 

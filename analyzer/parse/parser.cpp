@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "parse/routine.h"
-#include "text/pattern.h"
+#include "search/pattern.h"
 #include "text/strings.h"
 
 namespace checkfail {

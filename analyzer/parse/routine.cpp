@@ -1,6 +1,6 @@
 #include "parse/routine.h"
 
-#include "text/pattern.h"
+#include "search/pattern.h"
 #include "text/strings.h"
 
 namespace checkfail {

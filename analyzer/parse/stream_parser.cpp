@@ -3,7 +3,7 @@
 #include <utility>
 
 #include "parse/routine.h"
-#include "text/pattern.h"
+#include "search/pattern.h"
 #include "text/strings.h"
 #include "text/utf8.h"
 

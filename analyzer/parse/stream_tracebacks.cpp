@@ -4,7 +4,7 @@
 
 #include "parse/routine.h"
 #include "parse/stream_parser.h"
-#include "text/pattern.h"
+#include "search/pattern.h"
 #include "text/strings.h"
 #include "text/utf8.h"
 

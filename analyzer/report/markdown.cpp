@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "report/redaction.h"
-#include "text/pattern.h"
+#include "search/pattern.h"
 #include "text/strings.h"
 #include "text/utf8.h"
 

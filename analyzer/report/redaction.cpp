@@ -5,7 +5,7 @@
 #include <filesystem>
 #include <vector>
 
-#include "text/pattern_set.h"
+#include "search/pattern_set.h"
 #include "text/strings.h"
 
 namespace checkfail {

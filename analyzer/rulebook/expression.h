@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "text/pattern.h"
+#include "search/pattern.h"
 
 namespace checkfail {
 

@@ -5,8 +5,8 @@
 #include <map>
 
 #include "rulebook/quantities.h"
-#include "text/demangle.h"
-#include "text/pattern.h"
+#include "search/demangle.h"
+#include "search/pattern.h"
 #include "text/strings.h"
 
 namespace checkfail {

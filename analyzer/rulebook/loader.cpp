@@ -6,7 +6,7 @@
 #include "rulebook/functions.h"
 #include "rulebook/quantities.h"
 #include "rulebook/references.h"
-#include "text/required_literals.h"
+#include "search/required_literals.h"
 #include "text/strings.h"
 
 namespace checkfail {

@@ -5,7 +5,7 @@
 #include <numeric>
 #include <unordered_map>
 
-#include "text/required_literals.h"
+#include "search/required_literals.h"
 #include "text/strings.h"
 
 namespace checkfail {

@@ -7,7 +7,7 @@
 
 #include "model/event.h"
 #include "rulebook/rules.h"
-#include "text/literal_set.h"
+#include "search/literal_set.h"
 
 namespace checkfail {
 

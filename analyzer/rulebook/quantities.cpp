@@ -4,7 +4,7 @@
 #include <charconv>
 #include <cmath>
 
-#include "text/pattern.h"
+#include "search/pattern.h"
 #include "text/strings.h"
 
 namespace checkfail {

@@ -8,7 +8,7 @@
 #include "rulebook/expression.h"
 #include "rulebook/rule_files.h"
 #include "rulebook/template.h"
-#include "text/pattern.h"
+#include "search/pattern.h"
 
 // The rules as they are loaded. docs/rules.md says what each key means.
 

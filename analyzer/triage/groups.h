@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "rulebook/rules.h"
-#include "triage/reading.h"
+#include "triage/input/reading.h"
 #include "triage/traits.h"
 
 // Groups point into the pile that they were made from.

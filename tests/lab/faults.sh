@@ -53,7 +53,7 @@ fault_no_device() {
   python_of tensorflow 'import tensorflow as tf' 'tf.config.set_soft_device_placement(False)' \
     'with tf.device("/GPU:0"):' '    tf.random.normal([2]) + 1'
   planted=("${on_path[@]}" "$driver_575")
-  removed=("${on_path[@]}" "$build/tests/stand_ins")
+  removed=("${on_path[@]}" "$build/tests/mocks")
 }
 
 # cuDNN 8 takes the place of the wheel's 9, which lies in a toolkit that is not on the loader's path.

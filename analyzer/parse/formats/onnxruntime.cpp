@@ -1,5 +1,5 @@
 #include "parse/format.h"
-#include "text/pattern.h"
+#include "search/pattern.h"
 #include "text/strings.h"
 
 namespace checkfail {

@@ -1,0 +1,155 @@
+#include "authoring/verify.h"
+
+#include <algorithm>
+#include <set>
+
+#include "collect/collector.h"
+#include "diagnose/diagnose.h"
+#include "text/strings.h"
+#include "text/utf8.h"
+
+namespace checkfail {
+namespace {
+
+class Verifier {
+ public:
+  explicit Verifier(const Rulebook& book) : book_(book), matcher_(make_matcher(book)) {}
+
+  Verification run() {
+    for (const Signature& signature : book_.signatures) verify(signature);
+    for (const FactRule& rule : book_.facts) verify(rule);
+    verify_causes();
+    return std::move(result_);
+  }
+
+ private:
+  void problem(const Place& place, std::string text) { result_.problems.push_back({place, std::move(text)}); }
+
+  Findings read(const Example& example) {
+    ++result_.examples;
+    try {
+      return collect_bytes("example", example.log, matcher_);
+    } catch (const Error& error) {
+      problem(example.place, error.what());
+      return {};
+    }
+  }
+
+  static const Judgement* judged_by(const Analysis& analysis, const Signature& signature) {
+    if (analysis.origin() != nullptr && analysis.origin()->signature == &signature) return analysis.origin();
+    const auto& all = analysis.judged();
+    const auto found = std::find_if(all.begin(), all.end(),
+                                    [&](const Judgement& judgement) { return judgement.signature == &signature; });
+    return found == all.end() ? nullptr : &*found;
+  }
+
+  std::string why_missing(const Analysis& analysis, const Signature& signature) const {
+    for (const Judgement& judgement : analysis.judged()) {
+      for (const SignatureMatch& match : judgement.event->matches) {
+        if (&book_.signatures[match.signature] != &signature) continue;
+        if (signature.when && !signature.when.is_true(
+                                  focus(analysis.context(), {.event = judgement.event, .captures = match.captures}))) {
+          return "missing: the patterns of " + signature.id +
+                 " fit this example, but its condition is not true; mend `when` or the example";
+        }
+        return "wrong: this example of " + signature.id + " goes to " +
+               (judgement.signature != nullptr ? judgement.signature->id : "no signature") +
+               "; say which one `refines` the other, or narrow one";
+      }
+    }
+    const std::string seen =
+        analysis.origin() == nullptr
+            ? "no event was found in it"
+            : "its message reads \"" + clip(collapse_space(analysis.origin()->event->message), 200) + "\"";
+    return "missing: " + signature.id + " does not match this example (" + seen + "); mend the pattern or the example";
+  }
+
+  void verify_match(const Signature& signature, const Example& example) {
+    const Findings findings = read(example);
+    const Analysis analysis(book_, findings);
+    const Judgement* judgement = judged_by(analysis, signature);
+    if (judgement == nullptr) return problem(example.place, why_missing(analysis, signature));
+    if (!judgement->rivals.empty()) {
+      return problem(example.place,
+                     "wrong: " + signature.id + " and " + judgement->rivals[0]->id +
+                         " both match this example and disagree; say which one `refines` the other, or narrow one");
+    }
+    const Diagnosis diagnosis = analysis.conclude();
+    const std::string first = diagnosis.causes.empty() ? "no cause" : diagnosis.causes[0].id;
+    const bool likely = !diagnosis.causes.empty() && diagnosis.causes[0].confidence == Confidence::likely;
+    if ((!example.cause.empty() && example.cause != first) || example.likely.value_or(likely) != likely) {
+      problem(example.place, "wrong: this example gives " + first + (likely ? ", likely" : ", not likely") + ", by " +
+                                 diagnosis.signature + "; mend the rule or what the example expects");
+    }
+  }
+
+  void verify(const Signature& signature) {
+    if (signature.matches.empty()) problem(signature.place, signature.id + " has no example; add `matches`");
+    if (signature.ignores.empty()) problem(signature.place, signature.id + " has no near miss; add `ignores`");
+    if (signature.cites.empty() && book_.files[static_cast<std::size_t>(signature.place.file)].built_in) {
+      problem(signature.place, signature.id + " does not say where its message comes from; add `cites`");
+    }
+    for (const Example& example : signature.matches) verify_match(signature, example);
+    for (const Example& example : signature.ignores) {
+      const Findings findings = read(example);
+      if (judged_by(Analysis(book_, findings), signature) != nullptr)
+        problem(example.place, "noisy: " + signature.id + " matches this near miss; narrow the pattern");
+    }
+  }
+
+  void verify(const FactRule& rule) {
+    if (rule.matches.empty()) problem(rule.place, "this fact has no example; add `matches`");
+    for (const auto& [example, gives] : rule.matches) {
+      const Findings findings = read(example);
+      const Facts facts = Analysis(book_, findings).conclude().facts;
+      for (const auto& [name, value] : gives) {
+        const auto fact = facts.find(name);
+        if (fact == facts.end()) {
+          problem(example.place, "missing: this example does not give " + name + "; mend the pattern or the example");
+        } else if (fact->second.value != value) {
+          problem(example.place, "wrong: this example gives " + name + " = '" + fact->second.value +
+                                     "'; mend the pattern or the example");
+        }
+      }
+    }
+    for (const Example& example : rule.ignores) {
+      const Findings findings = read(example);
+      const auto sets_it = [&](const auto& entry) {
+        const auto fact = findings.facts.lower_bound(entry.first.parts()[0].text);
+        if (fact == findings.facts.end()) return false;
+        return entry.first.parts().size() == 1 ? fact->first == entry.first.source()
+                                               : fact->first.starts_with(entry.first.parts()[0].text);
+      };
+      if (std::any_of(rule.sets.begin(), rule.sets.end(), sets_it))
+        problem(example.place, "noisy: this near miss gives the fact; narrow the pattern");
+    }
+  }
+
+  void verify_causes() {
+    std::set<std::string> reached;
+    for (const Signature& signature : book_.signatures) {
+      reached.insert(signature.usual.causes.begin(), signature.usual.causes.end());
+      for (const Meaning& special : signature.cases) reached.insert(special.causes.begin(), special.causes.end());
+    }
+    for (const CauseRule& cause : book_.causes) {
+      if (!reached.contains(cause.id))
+        problem(cause.place,
+                "nothing reaches the cause " + cause.id + "; name it in a signature's `causes`, or remove it");
+      if (!cause.title.fill(Context(book_)))
+        problem(cause.place, "the title of " + cause.id +
+                                 " has a placeholder that can be unknown; write {first(name, 'plain words')}");
+    }
+  }
+
+  const Rulebook& book_;
+  Matcher matcher_;
+  Verification result_;
+};
+
+}  // namespace
+
+Verification verify_rules(const Rulebook& book) {
+  return Verifier(book).run();
+}
+
+}  // namespace checkfail

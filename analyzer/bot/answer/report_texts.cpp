@@ -1,0 +1,103 @@
+#include "bot/answer/report_texts.h"
+
+#include <algorithm>
+#include <set>
+
+#include "bot/reading.h"
+#include "input/inputs.h"
+#include "input/paste/markdown.h"
+#include "search/pattern.h"
+#include "text/strings.h"
+
+namespace checkfail::bot {
+namespace {
+
+constexpr std::size_t most_attachments = 10;
+constexpr std::size_t largest_download = 25UL << 20U;  // The most that GitHub lets anyone upload.
+constexpr std::size_t most_text = 64UL << 20U;
+constexpr std::size_t most_texts = 1000;
+constexpr std::chrono::seconds time_for_all{60};
+
+std::vector<Attachment> worth_fetching(const Thread& thread) {
+  static const Pattern no_log(
+      R"((?i)\.(?:png|jpe?g|gif|webp|svg|bmp|mp4|mov|webm|wav|mp3|pdf|docx?|xlsx?|pptx?|py|cc|cpp|cu|h|patch|diff|onnx|pth?|np[yz])$)");
+  std::vector<Attachment> all = thread.issue.opening.attachments;
+  for (const Post& post : thread.others) {
+    if (post.author == thread.issue.opening.author)
+      all.insert(all.end(), post.attachments.begin(), post.attachments.end());
+  }
+  std::set<std::string> seen;
+  std::erase_if(all,
+                [&](const Attachment& file) { return no_log.in(file.name) || !seen.insert(file.url.text()).second; });
+  return all;
+}
+
+// `room` is how much more text may be kept.
+void unpack(const std::string& name, std::string_view bytes, Clock::time_point deadline, std::size_t& room,
+            Attachments& result) {
+  Source plain = Source::of_text(bytes);
+  Source timed([&](char* buffer, std::size_t size) {
+    if (Clock::now() > deadline) throw Error("the time for attachments is used up");
+    return plain.read(buffer, size);
+  });
+  const auto keep = [&](const std::string& member, Source& text) {
+    if (result.texts.size() == most_texts) throw Error("there are too many files");
+    result.texts.push_back({member, read_up_to(text, room)});
+    room -= result.texts.back().text.size();
+    if (!text.peek(1).empty())
+      throw Error("the attachments hold more than " + std::to_string(most_text >> 20U) + " MiB of text");
+  };
+  read_input(name, timed, {keep, [](const std::string& /*warning*/) {}});
+}
+
+}  // namespace
+
+Attachments fetch_attachments(const Thread& thread, Tracker& tracker) {
+  Attachments result;
+  std::vector<Attachment> files = worth_fetching(thread);
+  if (files.size() > most_attachments) {
+    result.notes.push_back("only the first " + std::to_string(most_attachments) + " attachments were read");
+    files.resize(most_attachments);
+  }
+  const Clock::time_point deadline = Clock::now() + time_for_all;
+  std::size_t room = most_text;
+  for (const Attachment& file : files) {
+    try {
+      unpack(file.name, tracker.download(file.url, largest_download, deadline), deadline, room, result);
+    } catch (const TrackerError& error) {
+      result.incomplete = result.incomplete || error.kind == TrackerError::Kind::passing;
+      result.notes.push_back("the attachment " + file.name + " was not read: " + error.what());
+    } catch (const Error& error) {
+      const std::string_view reason = error.what();  // What follows a semicolon is advice for the command line.
+      result.notes.push_back("the attachment " + file.name +
+                             " was not read in full: " + std::string(reason.substr(0, reason.rfind(';'))));
+    }
+  }
+  return result;
+}
+
+std::vector<NamedText> reporters_words(const Thread& thread) {
+  const std::string& reporter = thread.issue.opening.author;
+  std::set<std::string_view> foreign;
+  const auto note_lines = [&](const Post& post) {
+    for (const std::string_view line : split(post.body, '\n')) foreign.insert(trim(strip_quoting(line)));
+  };
+  std::for_each(thread.own.begin(), thread.own.end(), note_lines);
+
+  std::vector<NamedText> texts{{"issue", thread.issue.opening.body}};
+  for (const Post& post : thread.others) {
+    if (post.author != reporter || reporter.empty()) {
+      note_lines(post);
+      continue;
+    }
+    std::string text;
+    for (const std::string_view line : split(post.body, '\n')) {
+      const std::string_view bare = strip_quoting(line);
+      text.append(bare.size() < line.size() && foreign.contains(trim(bare)) ? "" : line).push_back('\n');
+    }
+    texts.push_back({"reply " + std::to_string(texts.size()), text});
+  }
+  return texts;
+}
+
+}  // namespace checkfail::bot

@@ -1,0 +1,65 @@
+#include "bot/answer/retraction.h"
+
+#include <algorithm>
+#include <set>
+
+#include "bot/answer/comment.h"
+#include "bot/answer/verdict.h"
+#include "search/pattern.h"
+#include "text/strings.h"
+
+namespace checkfail::bot {
+namespace {
+
+using Words = std::set<std::string, std::less<>>;
+
+// Markdown's escapes fall between words, so they change none.
+Words words_in(std::string_view text) {
+  static const Pattern word(R"([0-9A-Za-z\x80-\xff]+)");
+  Words words;
+  for (Match match = word.find(text); match; match = word.find(text, match.end())) words.emplace(match[0]);
+  return words;
+}
+
+// Without the lines that hold nothing of the reporter's, and that depend on other issues.
+Words words_of_comment(std::string_view comment) {
+  Words words;
+  for (const std::string_view line : split(comment, '\n')) {
+    if (!has_marker(line) && links_in("\n" + std::string(line)).empty()) words.merge(words_in(line));
+  }
+  return words;
+}
+
+}  // namespace
+
+// Any part of a comment can come from the report, so each word must be accounted for: the reporter's text still has
+// it, or the bot would still write it in answer to some number of the replies.
+std::optional<std::string> without_retracted_words(const Thread& thread, const std::vector<NamedText>& attachments,
+                                                   const Project& project, const std::string& about) {
+  constexpr std::size_t max_replies = 30;
+  const std::vector<NamedText> posts = reporters_words(thread);
+  Words unexplained = words_of_comment(thread.own[0].body);
+  const auto is_still_there = [&](const std::string& word) {
+    const auto has_it = [&](const NamedText& text) { return contains(text.text, word); };
+    return contains(thread.issue.title, word) || std::ranges::any_of(posts, has_it) ||
+           std::ranges::any_of(attachments, has_it);
+  };
+  std::erase_if(unexplained, is_still_there);
+
+  std::string closest;
+  std::size_t fewest = unexplained.size() + 1;
+  for (std::size_t count = 1; count <= std::min(posts.size(), max_replies); ++count) {
+    std::vector<NamedText> texts(posts.begin(), posts.begin() + static_cast<std::ptrdiff_t>(count));
+    texts.insert(texts.end(), attachments.begin(), attachments.end());
+    const std::string comment = write_comment(judge_report(thread.issue.title, texts, project), {}, about);
+    const Words written = words_in(comment);
+    const auto missing = static_cast<std::size_t>(
+        std::ranges::count_if(unexplained, [&](const std::string& word) { return !written.contains(word); }));
+    if (missing == 0) return std::nullopt;
+    if (missing < fewest) closest = comment;
+    fewest = std::min(fewest, missing);
+  }
+  return closest;
+}
+
+}  // namespace checkfail::bot

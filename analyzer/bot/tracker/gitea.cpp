@@ -1,0 +1,77 @@
+#include "bot/tracker/rest_tracker.h"
+#include "text/strings.h"
+
+namespace checkfail::bot {
+namespace {
+
+class Gitea : public RestTracker {
+ public:
+  using RestTracker::RestTracker;
+
+  // Only an administrator may ask for another's permission. Those who can be assigned are those who can write.
+  bool is_maintainer(const std::string& repository, const std::string& login) override {
+    if (connection().token.empty()) return false;
+    bool found = false;
+    each_item({.path = "/repos/" + repository + "/assignees", .needs = dialect().read_files}, [&](const Json& user) {
+      found = text_at(user, "login") == login;
+      return !found;
+    });
+    return found;
+  }
+
+  std::vector<LabelChange> label_history(const IssueId& id) override {
+    std::vector<LabelChange> changes;
+    each_item({.path = path_of(id) + "/timeline", .needs = dialect().read_issues}, [&](const Json& json) {
+      const Json& label = child(json, "label");
+      if (text_at(json, "type") == "label") {
+        changes.push_back({text_at(label, "name"), std::to_string(number_at(label, "id")),
+                           text_at(child(json, "user"), "login"), text_at(json, "body") == "1"});
+      }
+      return true;
+    });
+    return changes;
+  }
+
+ private:
+  std::string ask_login() override {
+    return text_at(fetch({.path = "/user", .needs = "the scopes read:user, write:issue and read:repository"}), "login");
+  }
+
+  // Only the files that belong to the post: a link in its text could name any file that the token can read.
+  void complete(Post& post, const Json& json) const override {
+    post.by_bot = number_at(child(json, "user"), "id") < 0;  // The built-in users, such as gitea-actions.
+    for (const Json& asset : child(json, "assets")) {
+      Url url = connection().site;
+      url.path += "/attachments/" + url_encoded(text_at(asset, "uuid"));
+      post.attachments.push_back({text_at(asset, "name"), url});
+    }
+  }
+
+  Call search_call(const std::string& repository, const std::vector<std::string>& words) const override {
+    return {.path = "/repos/" + repository + "/issues?state=all&type=issues&limit=" + std::to_string(search_size) +
+                    (words.empty() ? "" : "&q=" + url_encoded(join(words, " "))),
+            .needs = dialect().read_issues,
+            .search = !words.empty()};
+  }
+
+  Call file_call(const std::string& repository, const std::string& encoded_path) const override {
+    return {.path = "/repos/" + repository + "/raw/" + encoded_path, .needs = dialect().read_files};
+  }
+};
+
+}  // namespace
+
+std::unique_ptr<Tracker> open_gitea(Connection connection, Shutdown& shutdown) {
+  const Url& site = connection.site;
+  Dialect dialect{.api = {site.origin, site.host, site.path + "/api/v1"},
+                  .whole_page = "limit=50",
+                  .only_issues = "type=issues&",
+                  .read_issues = "the scope read:issue",
+                  .write_issues = "the scope write:issue",
+                  .read_files = "the scope read:repository",
+                  .downloads_with_token = true};
+  if (!connection.token.empty()) dialect.headers.push_back("Authorization: token " + connection.token);
+  return std::make_unique<Gitea>(std::move(dialect), std::move(connection), shutdown);
+}
+
+}  // namespace checkfail::bot

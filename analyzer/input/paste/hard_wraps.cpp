@@ -1,0 +1,84 @@
+#include "input/paste/hard_wraps.h"
+
+#include <algorithm>
+
+#include "search/pattern.h"
+#include "text/strings.h"
+#include "text/utf8.h"
+
+namespace checkfail {
+namespace {
+
+constexpr std::size_t neighbours = 6;
+constexpr std::size_t narrowest = 60;
+constexpr std::size_t widest = 250;
+constexpr std::size_t longest_join = 64UL << 10U;
+
+bool begins_a_line(std::string_view text) {
+  static const Pattern start(
+      R"(^(?:\s*$|\s{2}|\t|[IWEF]\d{4,8} |[IWEF] \S+:\d+\]|\[(?:rank|default|[IWEF]\d* |\d+[:,-]|bt\])|\d{4}-\d\d-\d\d|\{"|> |)"
+      R"(Traceback|\*\*\*|```|~~~|File "|frame #|#\d+ |[|+]|│|╭|╰|={4}|-{4}|[\w.]+(?:Error|Exception)(?::|$)|)"
+      R"(Aborted|Killed|Segmentation|terminate called|During handling|The above exception|(?:INFO|WARNING|ERROR)\b))");
+  return start.in(text);
+}
+
+// Lines of one logger begin alike, and are often equally long.
+bool begin_alike(std::string_view a, std::string_view b) {
+  constexpr std::size_t compared = 5;
+  if (a.size() < compared || b.size() < compared) return false;
+  return std::equal(a.begin(), a.begin() + compared, b.begin(),
+                    [](char x, char y) { return x == y || (is_digit(x) && is_digit(y)); });
+}
+
+}  // namespace
+
+void WrapJoiner::add(std::string_view text, std::int64_t number) {
+  if (!lines_.empty() && number > lines_.back().number + 1) flush();
+  lines_.push_back({std::string(text), number, width_of(text)});
+  if (lines_.size() - next_ > neighbours) pass_one();
+}
+
+void WrapJoiner::flush() {
+  while (next_ < lines_.size()) pass_one();
+  lines_.clear();
+  next_ = 0;
+}
+
+bool WrapJoiner::could_continue(std::size_t index) const {
+  if (index + 1 >= lines_.size() || lines_[index + 1].number == lines_[index].number) return false;
+  const std::string& next = lines_[index + 1].text;
+  return !begin_alike(lines_[index].text, next) && !begins_a_line(next);
+}
+
+bool WrapJoiner::wrapped(std::size_t index) const {
+  const Held& line = lines_[index];
+  if (line.width < narrowest || line.width > widest || joined_.size() > longest_join) return false;
+  // The quickest way out, for a logger's lines.
+  if (index + 1 < lines_.size() && begin_alike(line.text, lines_[index + 1].text)) return false;
+  bool edge_seen = line.width == 80 || line.width == 120;  // The usual widths need no second witness.
+  for (const int step : {-1, 1}) {
+    for (std::size_t other = index + step; other < lines_.size(); other += step) {
+      const Held& near = lines_[other];
+      if (near.width == 0 || near.text.starts_with("```")) break;  // Prose beyond the paste may be wider.
+      if (near.width > line.width) return false;
+      edge_seen = edge_seen || (near.width == line.width && near.text != line.text && could_continue(other));
+    }
+  }
+  return edge_seen && could_continue(index);
+}
+
+void WrapJoiner::pass_one() {
+  const Held& line = lines_[next_];
+  if (joined_.empty()) joined_number_ = line.number;
+  joined_ += line.text;
+  if (!wrapped(next_)) {
+    receiver_(joined_, joined_number_);
+    joined_.clear();
+  }
+  if (++next_ > neighbours) {
+    lines_.pop_front();
+    --next_;
+  }
+}
+
+}  // namespace checkfail

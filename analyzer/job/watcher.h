@@ -1,0 +1,55 @@
+#pragma once
+
+#include <chrono>
+#include <condition_variable>
+#include <functional>
+#include <map>
+#include <mutex>
+#include <thread>
+#include <vector>
+
+#include "job/processes.h"
+#include "model/probe.h"
+
+namespace checkfail {
+
+// Samples a job in a thread of its own, since its processes and its use of memory are gone afterwards. It only reads.
+class Watcher {
+ public:
+  using Finder = std::function<std::vector<pid_t>()>;
+  using GpuSampler = std::function<ProbeResult(const std::vector<pid_t>& job)>;
+
+  // `gpu` may be empty. It is not asked again once it had no answer. `known` counts as seen.
+  Watcher(Finder job, GpuSampler gpu, const std::optional<Process>& known = std::nullopt);
+  ~Watcher() { stop(); }
+  Watcher(const Watcher&) = delete;
+  Watcher& operator=(const Watcher&) = delete;
+
+  Sighting finish();
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  struct Counter {
+    std::int64_t kills = 0;
+    std::optional<Clock::time_point> rose;
+  };
+
+  void watch();
+  void stop();
+  void note_process(pid_t pid);
+  void sample_memory();
+  void sample_gpu(const std::vector<pid_t>& job);
+
+  Finder job_;
+  GpuSampler gpu_;
+  Sighting seen_;
+  std::map<std::string, Counter> oom_counters_;
+  std::optional<Clock::time_point> shm_full_;
+  std::mutex mutex_;
+  std::condition_variable woken_;
+  bool stopped_ = false;
+  std::thread thread_;
+};
+
+}  // namespace checkfail

@@ -1,0 +1,105 @@
+#include "probing/launch/probe_runner.h"
+
+#include <cstring>
+#include <filesystem>
+#include <nlohmann/json.hpp>
+
+#include "probing/launch/child.h"
+#include "probing/launch/environment.h"
+#include "probing/launch/via.h"
+#include "text/strings.h"
+#include "text/utf8.h"
+
+namespace checkfail {
+namespace {
+
+using Json = nlohmann::json;
+
+std::string encode(const ProbeRequest& request, const Environment& environment, std::chrono::seconds time_limit) {
+  Json frameworks = Json::array();
+  for (const FrameworkFiles& framework : request.frameworks) {
+    Json checks = Json::array();
+    for (const BuildCheck& check : framework.checks) {
+      checks.push_back({{"file", check.file},
+                        {"pattern", check.pattern},
+                        {"needs", check.needs},
+                        {"section", check.section},
+                        {"observe", check.observe}});
+    }
+    frameworks.push_back(
+        {{"id", framework.id}, {"checks", checks}, {"loaders", framework.loaders}, {"preloads", framework.preloads}});
+  }
+  const Json json{{"schema", 1},
+                  {"id", request.id},
+                  {"arguments", request.arguments},
+                  {"python", environment.python},
+                  {"program", environment.program},
+                  {"frameworks", frameworks},
+                  {"seconds", time_limit.count()}};
+  return json.dump(-1, ' ', false, Json::error_handler_t::replace);
+}
+
+std::string text_at(const Json& message, const char* key) {
+  const auto found = message.find(key);
+  return found != message.end() && found->is_string() ? found->get<std::string>() : "";
+}
+
+// What a library printed as it died is often the whole reason.
+std::string last_words(const std::string& output) {
+  const std::string text = collapse_space(output);
+  return text.empty() ? "" : ": " + clip(text, 400);
+}
+
+}  // namespace
+
+std::string find_probe_program() {
+  std::error_code error;
+  const std::filesystem::path beside =
+      std::filesystem::read_symlink("/proc/self/exe", error).parent_path() / "checkfail-probe";
+  return !error && is_executable(beside) ? beside.string() : find_on_path("checkfail-probe");
+}
+
+ProbeResult run_probe(const std::string& program, const ProbeRequest& request, const Environment& environment,
+                      std::chrono::seconds time_limit) {
+  ProbeResult result{request.id};
+  if (program.empty()) {
+    result.detail = "checkfail-probe was not found; put it beside checkfail";
+    return result;
+  }
+  ChildRequest launch{{program, encode(request, environment, time_limit)}, request.environment, time_limit};
+  launch.environment.insert(environment.variables.begin(), environment.variables.end());
+  const ChildResult child = run_child(environment.via.empty() ? launch : carried_via(environment.via, launch));
+
+  std::string during;
+  std::optional<ProbeStatus> status;
+  for (const std::string_view line : split(child.channel, '\n')) {
+    const Json message = Json::parse(line, nullptr, false);
+    if (!message.is_object()) continue;
+    if (message.contains("call")) during = " in " + text_at(message, "call");
+    if (message.contains("observe")) result.observations[text_at(message, "observe")] = text_at(message, "value");
+    if (message.contains("status")) {
+      status = probe_status_named(text_at(message, "status"));
+      result.detail = text_at(message, "detail");
+    }
+  }
+
+  if (status) {
+    result.status = *status;
+  } else if (child.end == ChildResult::End::not_started) {
+    result.detail = "cannot start " + program + ": " + std::strerror(child.code);
+  } else if (child.end == ChildResult::End::exited && during.empty() && result.observations.empty()) {
+    result.detail = "the probe could not start" + last_words(child.output);
+  } else if (child.end == ChildResult::End::timed_out) {
+    result.status = ProbeStatus::timed_out;
+    result.detail = "hung" + during + ", and was stopped after " + counted(time_limit.count(), "second");
+  } else {
+    const bool signalled = child.end == ChildResult::End::signalled;
+    result.status = ProbeStatus::crashed;
+    result.detail = (signalled ? "died of signal " + std::to_string(child.code) + " (" + strsignal(child.code) + ")"
+                               : "exited with status " + std::to_string(child.code)) +
+                    during + last_words(child.output);
+  }
+  return result;
+}
+
+}  // namespace checkfail

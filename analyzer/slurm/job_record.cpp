@@ -1,0 +1,214 @@
+#include "slurm/job_record.h"
+
+#include <algorithm>
+#include <filesystem>
+#include <thread>
+
+#include "model/error.h"
+#include "probing/launch/environment.h"
+#include "search/pattern.h"
+#include "slurm/host_list.h"
+#include "slurm/slurm.h"
+#include "text/strings.h"
+
+namespace checkfail {
+namespace {
+
+constexpr char unit_separator = '\x1f';
+
+bool is_absent(std::string_view value) {
+  return value.empty() || value == "(null)" || value == "None assigned";
+}
+
+std::int64_t number_of(std::string_view text) {
+  return std::max<std::int64_t>(to_integer(text).value_or(0), 0);
+}
+
+// "1:0" is an exit code, and "0:9" a signal.
+int status_of(std::string_view exit_code) {
+  const std::vector<std::string_view> parts = split(exit_code, ':');
+  const std::int64_t signal = parts.size() > 1 ? number_of(parts[1]) : 0;
+  return static_cast<int>((signal > 0 ? 128 + signal : number_of(parts[0])) % 256);
+}
+
+// sbatch's file name patterns. scontrol leaves some of them in, and sacct all.
+std::string fill_pattern(const std::string& pattern, Values& fields, const JobRecord& job) {
+  static const Pattern symbol(R"(%(\d?)(.))");
+  if (contains(pattern, "\\")) return Pattern(R"(\\)").replace_all(pattern, "");
+  const std::string task = fields["ArrayTaskId"].empty() ? "4294967294" : fields["ArrayTaskId"];
+  const Values meanings{
+      {"j", job.id},
+      {"J", job.id},
+      {"A", fields["ArrayJobId"].empty() ? job.id : fields["ArrayJobId"]},
+      {"a", task},
+      {"b", task.substr(task.size() - 1)},
+      {"n", "0"},
+      {"t", "0"},
+      {"s", "batch"},
+      {"N", !is_absent(fields["BatchHost"]) || job.nodes.empty() ? fields["BatchHost"] : job.nodes[0]},
+      {"u", fields["User"]},
+      {"x", fields["JobName"]},
+      {"%", "%"}};
+  std::string path;
+  std::size_t done = 0;
+  for (Match match = symbol.find(pattern); match; match = symbol.find(pattern, match.end())) {
+    const auto meaning = meanings.find(match[2]);
+    if (meaning == meanings.end()) continue;
+    const std::string& value = meaning->second;
+    const std::size_t width = to_integer(value) ? static_cast<std::size_t>(number_of(match[1])) : 0;
+    path.append(pattern, done, match.begin() - done).append(width - std::min(width, value.size()), '0').append(value);
+    done = match.end();
+  }
+  return path + pattern.substr(done);
+}
+
+// `fields` have scontrol's names.
+JobRecord record_of(Values fields, const std::string& source) {
+  JobRecord job{.id = std::to_string(number_of(fields["JobId"])),
+                .source = source,
+                .state = std::string(split(fields["JobState"], ' ')[0]),  // "CANCELLED by 1000".
+                .status = status_of(fields["ExitCode"]),
+                .restarts = static_cast<int>(number_of(fields["Restarts"]) % 100000),
+                .start = number_of(fields["StartTime"]),
+                .end = number_of(fields["EndTime"])};
+  // While a job ends, its list holds only the nodes that are not done yet.
+  if (job.state == "COMPLETING") {
+    job.notes.emplace_back("Slurm will tell the job's nodes and final state once it has finished ending it");
+  } else if (!is_absent(fields["NodeList"])) {
+    job.nodes = expand_hosts(fields["NodeList"]);
+  }
+  if (is_host_name(fields["FailedNode"])) job.failed_node = fields["FailedNode"];
+  for (const char* key : {"StdOut", "StdErr"}) {
+    if (is_absent(fields[key])) continue;
+    const std::string path = std::filesystem::path(fields["WorkDir"]) / fill_pattern(fields[key], fields, job);
+    if (job.outputs.empty() || job.outputs[0] != path) job.outputs.push_back(path);
+  }
+  return job;
+}
+
+// A name, a path or a comment can hold anything, so only lines of Slurm's own making are taken apart.
+std::vector<Values> scontrol_records(std::string_view text) {
+  static const Pattern head(R"(^(JobId=\d+ .*?)(?:Job)?Name=(.*)$)");
+  static const Pattern path(R"(^ +(WorkDir|StdOut|StdErr)=(.*)$)");
+  static const Pattern plain(R"(^ +(?:JobState|Requeue|StartTime|NodeList|BatchHost|BatchFeatures)=)");
+  static const Pattern user(R"(^ +UserId=([^\s(]+))");
+  static const Pattern pair(R"((\w+)=(\S*))");
+  std::vector<Values> records;
+  bool after_blank = true;
+  for (const std::string_view line : split(text, '\n')) {
+    const Match start = after_blank ? head.find(line) : Match();
+    after_blank = line.empty();
+    if (start) records.push_back({{"JobName", std::string(start[2])}});
+    if (records.empty()) continue;
+    if (const Match match = path.find(line)) records.back()[std::string(match[1])] = match[2];
+    if (const Match match = user.find(line)) records.back().emplace("User", match[1]);
+    const std::string_view pairs = start ? start[1] : plain.in(line) ? line : "";
+    for (Match match = pair.find(pairs); match; match = pair.find(pairs, match.end()))
+      records.back().emplace(match[1], match[2]);
+  }
+  return records;
+}
+
+// Before 24.05 the accounts have no output path, but the command line may give it.
+std::string submitted_path(const std::string& line, const std::string& letter, const std::string& name) {
+  const Pattern option(" (?:-" + letter + " ?|--" + name + R"([= ])(\S+))");
+  const Match match = option.find(line);
+  return match ? std::string(match[1]) : "";
+}
+
+std::string default_output(bool in_array) {
+  return in_array ? "slurm-%A_%a.out" : "slurm-%j.out";
+}
+
+[[noreturn]] void refuse_array(const std::string& id) {
+  throw Error("job " + id + " is an array; give one of its tasks, as in --slurm-job " + id + "_0");
+}
+
+}  // namespace
+
+bool is_job_id(std::string_view id) {
+  static const Pattern form(R"(^[1-9]\d{0,9}(?:[_+]\d{1,9})?$)");
+  return form.in(id);
+}
+
+std::optional<JobRecord> parse_scontrol(std::string_view text, const std::string& id, const std::string& own_id) {
+  std::vector<Values> records = scontrol_records(text);
+  if (records.empty()) return std::nullopt;
+  // An array's last task has the number of the whole array.
+  if (records.size() > 1 && records[0].contains("ArrayJobId") && id != own_id) refuse_array(id);
+  const auto own = std::find_if(records.begin(), records.end(), [&](Values& fields) { return fields["JobId"] == id; });
+  return record_of(own != records.end() ? *own : records[0], "scontrol");
+}
+
+std::optional<JobRecord> parse_sacct(std::string_view text, const std::string& id) {
+  const Values renamed{{"JobIDRaw", "JobId"}, {"State", "JobState"}, {"Start", "StartTime"}, {"End", "EndTime"}};
+  const std::vector<std::string_view> lines = split(text, '\n');
+  const std::vector<std::string_view> names = split(lines[0], unit_separator);
+  std::vector<Values> jobs;
+  bool step_out_of_memory = false;
+  for (std::size_t i = 1; i < lines.size(); ++i) {
+    const std::vector<std::string_view> cells = split(lines[i], unit_separator);
+    if (cells.size() != names.size()) continue;
+    Values fields;
+    for (std::size_t k = 0; k < names.size(); ++k) {
+      const auto name = renamed.find(names[k]);
+      fields.emplace(name != renamed.end() ? name->second : names[k], cells[k]);
+    }
+    if (is_job_id(fields["JobId"])) {
+      jobs.push_back(std::move(fields));
+    } else if (fields["JobState"] == "OUT_OF_MEMORY") {
+      step_out_of_memory = true;
+    }
+  }
+  if (jobs.empty()) return std::nullopt;
+  Values& fields = jobs[0];
+  const std::vector<std::string_view> parts = split(fields["JobID"], '_');
+  if (parts.size() == 2) {
+    if (jobs.size() > 1) refuse_array(id);
+    fields["ArrayJobId"] = parts[0];
+    fields["ArrayTaskId"] = parts[1];
+  }
+  if (fields["StdOut"].empty()) fields["StdOut"] = submitted_path(fields["SubmitLine"], "o", "output");
+  if (fields["StdErr"].empty()) fields["StdErr"] = submitted_path(fields["SubmitLine"], "e", "error");
+  if (fields["StdOut"].empty()) fields["StdOut"] = default_output(parts.size() == 2);
+  JobRecord job = record_of(fields, "sacct");
+  if (step_out_of_memory && job.state != "OUT_OF_MEMORY") job.notes.emplace_back("one of its steps ran out of memory");
+  return job;
+}
+
+std::optional<JobRecord> find_current_job(const std::string& id) {
+  const ChildResult answer = run_slurm({"scontrol", "show", "job", id});
+  if (succeeded(answer)) return parse_scontrol(answer.channel, id, environment_variable("SLURM_JOB_ID"));
+  const std::string complaint = complaint_of(answer);
+  if (contains(complaint, "Invalid job id") || contains(complaint, "Job " + id + " not found")) return std::nullopt;
+  throw Error("scontrol failed: " + complaint + "; run this where Slurm's commands work");
+}
+
+JobRecord find_job(const std::string& id) {
+  if (!is_job_id(id)) throw Error("--slurm-job '" + id + "': give a job's number, or 4410_7 for a task of an array");
+  std::optional<JobRecord> current = find_current_job(id);
+  for (int waits = 0; current && current->state == "COMPLETING" && waits < 3; ++waits) {
+    std::this_thread::sleep_for(std::chrono::seconds(1));
+    current = find_current_job(id);
+  }
+  if (current) return std::move(*current);
+
+  // sacct refuses a field that it does not know: these came with 24.11, 24.05 and 23.02.
+  ChildResult answer;
+  for (const char* newer : {",FailedNode,StdOut,StdErr,Restarts", ",FailedNode,StdOut,StdErr", ",FailedNode", ""}) {
+    answer = run_slurm({"sacct", "--jobs=" + id, "--parsable2", std::string("--delimiter=") + unit_separator,
+                        std::string("--format=JobID,JobIDRaw,State,ExitCode,Start,End,NodeList,User,JobName,WorkDir,"
+                                    "SubmitLine") +
+                            newer});
+    if (!contains(answer.output, "Invalid field")) break;
+  }
+  if (succeeded(answer)) {
+    if (std::optional<JobRecord> job = parse_sacct(answer.channel, id)) return std::move(*job);
+  }
+  const std::string why = succeeded(answer) ? "sacct has no record of it" : "sacct failed: " + complaint_of(answer);
+  return {.id = id,
+          .outputs = {"slurm-" + id + ".out"},
+          .notes = {"scontrol does not know job " + id + ", or has forgotten it, and " + why}};
+}
+
+}  // namespace checkfail

@@ -1,0 +1,179 @@
+#include "triage/input/examiner.h"
+
+#include <algorithm>
+
+#include "collect/collector.h"
+#include "diagnose/fingerprint.h"
+#include "engine/engine.h"
+#include "input/inputs.h"
+#include "report/redaction.h"
+#include "report/wording.h"
+#include "text/strings.h"
+#include "text/utf8.h"
+#include "triage/input/dates.h"
+#include "triage/input/excerpt.h"
+
+namespace checkfail::triage {
+namespace {
+
+constexpr std::int64_t reach = 150;  // In lines each way from the origin: for its date, and a rule's example.
+constexpr std::int64_t shown_before = 10;
+constexpr std::int64_t shown_after = 6;
+constexpr std::size_t longest_sentence = 1200;
+constexpr std::size_t longest_name = 2000;
+
+Lines lines_of(const Submission& submission, const std::string& file, std::int64_t first, std::int64_t last) {
+  Lines lines;
+  const auto take = [&](const std::string& name, Source& text) {
+    if (name == file) lines = read_lines(text, first, last);
+  };
+  for (const Text& text : submission.texts) {
+    Source source = Source::of_text(text.content);
+    if (text.name == file) return read_lines(source, first, last);
+  }
+  for (const std::string& path : submission.paths) {
+    if (file.starts_with(path)) read_inputs({path}, {take, [](const std::string&) {}});
+  }
+  return lines;
+}
+
+// One card is "NVIDIA GeForce RTX 3090" to its driver, and "RTX3090" to its owner.
+std::string card_name(std::string_view stated) {
+  static const Pattern maker(R"((?i)^(?:(?:nvidia|geforce|tesla) +)+)");
+  static const Pattern glued(R"(^([GR]TX?)(\d))");
+  return glued.replace_all(maker.replace_all(stated, ""), R"(\1 \2)");
+}
+
+bool is_plain_version(std::string_view text) {
+  return text.size() <= 16 && std::all_of(text.begin(), text.end(), [](char c) { return is_digit(c) || c == '.'; });
+}
+
+}  // namespace
+
+Examiner::Examiner(const Rulebook& book, Detail detail, bool redact)
+    : book_(book), matcher_(make_matcher(book)), detail_(detail), redact_(redact) {}
+
+std::string Examiner::redacted(std::string_view text) const {
+  return redact_ && !text.empty() ? redact(text) : std::string(text);
+}
+
+std::string Examiner::shown(std::string_view text, std::size_t limit) const {
+  std::string own(text);
+  for (std::size_t at = 0; !spool_prefix_.empty() && (at = own.find(spool_prefix_, at)) != std::string::npos;)
+    own.erase(at, spool_prefix_.size());
+  own = redacted(own);
+  std::replace_if(own.begin(), own.end(), is_space, ' ');
+  return printable(clip(own, limit));
+}
+
+Heading Examiner::heading_of(const Heading& heading) const {
+  Heading result{.name = shown(heading.name, longest_name),
+                 .title = shown(heading.title),
+                 .url = redacted(heading.url),
+                 .state = shown(heading.state, 40),
+                 .date = heading.date};
+  result.input = heading.input == heading.name ? result.name : shown(heading.input, longest_name);
+  for (const std::string& label : heading.labels) result.labels.push_back(shown(label, 80));
+  return result;
+}
+
+void Examiner::describe_origin(const Diagnosis& diagnosis, Report& report) const {
+  const Event& origin = *diagnosis.origin;
+  const Event safe{
+      .kind = origin.kind, .message = redacted(origin.message), .signal = origin.signal, .exit_code = origin.exit_code};
+  report.message = printable(clip(collapse_space(headline(safe)), 400));
+  report.file = shown(origin.file, longest_name);
+  report.line = origin.line;
+  report.rank = origin.rank;
+  report.fingerprint = diagnosis.fingerprint;
+  report.weak = diagnosis.fingerprint_weak;
+  report.fingerprint_parts = diagnosis.fingerprint_parts;
+  // A secret is no longer recognised once its slashes and numbers are gone.
+  if (safe.message != origin.message) report.fingerprint_parts[0] = fingerprint_of(safe).parts[0];
+  for (std::string& part : report.fingerprint_parts) part = shown(part);
+}
+
+void Examiner::describe_cause(const Diagnosis& diagnosis, Report& report) const {
+  if (diagnosis.causes.empty() || diagnosis.causes[0].confidence == Confidence::ruled_out) {
+    report.cause = diagnosis.origin ? unrecognized : no_failure;
+    if (!diagnosis.causes.empty()) report.notes.push_back(verdict_of(diagnosis));
+    return;
+  }
+  const Cause& cause = diagnosis.causes[0];
+  report.cause = cause.id;
+  report.cause_title = shown(title_of(cause));
+  report.confidence = cause.confidence;
+  report.owner = cause.owner;
+  report.retry = cause.retry;
+  for (const Cause& other : diagnosis.causes) {
+    if (&other != &cause && other.confidence != Confidence::ruled_out) report.other_causes.push_back(other.id);
+  }
+  if (detail_ != Detail::page) return;
+  report.why = shown(join(cause.evidence, " "), longest_sentence);
+  report.decide = shown(cause.decide, longest_sentence);
+  for (const Fix& fix : cause.fixes) {
+    const RedactedCommand command = redact_ ? redact_command(fix.command) : RedactedCommand{fix.command};
+    report.fixes.push_back({shown(fix.text, longest_sentence), printable(command.text), shown(fix.warning)});
+    if (!command.runs) report.fixes.back().text += " Put back what was redacted from the command.";
+  }
+}
+
+void Examiner::describe_setup(const Diagnosis& diagnosis, Report& report) const {
+  constexpr std::size_t longest_value = 80;
+  auto& facets = report.facets;
+  for (std::size_t facet = framework_version; facet < host; ++facet) {
+    const auto fact = diagnosis.facts.find(facet_names.at(facet).key);
+    if (fact == diagnosis.facts.end()) continue;
+    const std::string& value = fact->second.value;
+    facets.at(facet) = is_plain_version(value) ? value : shown(facet == gpu ? card_name(value) : value, longest_value);
+  }
+  if (const FrameworkRule* rule = find_rule(book_.frameworks, diagnosis.framework)) facets[framework] = rule->name;
+  if (!facets[framework_version].empty()) facets[framework_version].insert(0, facets[framework] + " ");
+  // Hosts that redaction made alike are not one host.
+  if (!diagnosis.origin) return;
+  const std::string& name = diagnosis.site.host.empty() ? diagnosis.origin->host : diagnosis.site.host;
+  if (!name.empty() && shown(name, longest_value) == name) facets[host] = name;
+}
+
+void Examiner::read_surroundings(const Submission& submission, const Diagnosis& diagnosis, Report& report) const {
+  const Event& origin = *diagnosis.origin;
+  const bool dated = report.heading.date && report.heading.date->source == "issue";
+  if (dated && detail_ == Detail::summary) return;
+
+  Lines lines = lines_of(submission, origin.file, origin.line - reach, origin.line + reach);
+  lines.text = without_terminal_codes(std::move(lines.text));
+  if (const auto time = dated ? std::nullopt : time_near(lines, origin.line)) report.heading.date = Date{*time, "log"};
+  if (detail_ == Detail::page) {
+    // A private key is known by its first line, which may be above those that are shown.
+    if (contains(lines.text, "PRIVATE KEY")) lines.text = redacted(lines.text);
+    report.excerpt = narrow(lines, origin.line - shown_before, origin.line + shown_after);
+    report.excerpt.text = redacted(report.excerpt.text);
+    report.excerpt.text = tidy_lines(report.excerpt, origin.line, report.message);
+  }
+  if (detail_ == Detail::specimen) {
+    const Signature* signature = find_rule(book_.signatures, diagnosis.signature);
+    if (report.cause == unrecognized || (signature != nullptr && signature->generic))
+      report.specimen = std::make_unique<Specimen>(Specimen{origin, diagnosis.signature, diagnosis.key_frame, lines});
+  }
+}
+
+Report Examiner::examine(const Submission& submission) {
+  spool_prefix_ = submission.spool ? submission.spool->folder() : "";
+  if (submission.spool && !submission.heading.name.starts_with('/')) spool_prefix_ += '/';
+  std::vector<std::pair<std::string, std::string_view>> texts;
+  texts.reserve(submission.texts.size());
+  for (const Text& text : submission.texts) texts.emplace_back(text.name, text.content);
+  Findings findings = submission.paths.empty() ? collect_texts(texts, matcher_) : collect(submission.paths, matcher_);
+  const Diagnosis diagnosis = diagnose(book_, findings).diagnosis;
+  Report report{.heading = heading_of(submission.heading), .notes = submission.notes};
+  describe_cause(diagnosis, report);
+  describe_setup(diagnosis, report);
+  if (diagnosis.origin) {
+    describe_origin(diagnosis, report);
+    read_surroundings(submission, diagnosis, report);
+  }
+  for (const std::string& note : diagnosis.notes) report.notes.push_back(shown(note));
+  return report;
+}
+
+}  // namespace checkfail::triage

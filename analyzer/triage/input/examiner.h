@@ -1,0 +1,41 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "rulebook/matcher.h"
+#include "triage/input/submission.h"
+#include "triage/report.h"
+
+namespace checkfail::triage {
+
+// How much is kept of each report.
+enum class Detail { summary, page, specimen };
+
+// Diagnoses reports, without probes. One thread may use an examiner at a time.
+class Examiner {
+ public:
+  Examiner(const Rulebook& book, Detail detail, bool redact);
+
+  // Throws Error if the submission's files cannot be read.
+  Report examine(const Submission& submission);
+
+  // Text as it may be shown: redacted if that is wanted, then on one line of about `limit` bytes, and printable.
+  std::string shown(std::string_view text, std::size_t limit = 400) const;
+
+ private:
+  std::string redacted(std::string_view text) const;
+  Heading heading_of(const Heading& heading) const;
+  void describe_origin(const Diagnosis& diagnosis, Report& report) const;
+  void describe_cause(const Diagnosis& diagnosis, Report& report) const;
+  void describe_setup(const Diagnosis& diagnosis, Report& report) const;
+  void read_surroundings(const Submission& submission, const Diagnosis& diagnosis, Report& report) const;
+
+  const Rulebook& book_;
+  Matcher matcher_;
+  Detail detail_;
+  bool redact_;
+  std::string spool_prefix_;  // Of the submission at hand. It is no part of a file's name.
+};
+
+}  // namespace checkfail::triage

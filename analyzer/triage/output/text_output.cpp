@@ -1,0 +1,124 @@
+#include <algorithm>
+
+#include "text/strings.h"
+#include "text/utf8.h"
+#include "triage/output/outputs.h"
+#include "triage/output/phrases.h"
+
+namespace checkfail::triage {
+namespace {
+
+constexpr std::size_t count_width = 6;
+constexpr std::size_t margin = count_width + 2;
+constexpr std::size_t most_fingerprints = 3;
+constexpr std::size_t most_unrecognized = 20;  // Each of those is a task, so more are shown.
+constexpr std::size_t most_links = 3;
+
+std::string right_aligned(const std::string& text, std::size_t width) {
+  return std::string(width - std::min(width, text.size()), ' ') + text;
+}
+
+std::string cut(std::string_view text, std::size_t width) {
+  if (text.size() <= width) return std::string(text);
+  return std::string(text.substr(0, character_start(text, width - 3))) + "...";
+}
+
+// As many as fit the line, and never a part of one.
+std::string links_of(const std::vector<const Report*>& reports, std::size_t width) {
+  std::vector<std::string> links;
+  std::size_t used = std::string_view(" and 1000 more").size();
+  for (const Report* report : reports) {
+    const std::string& link = report->heading.url.empty() ? report->heading.name : report->heading.url;
+    used += link.size() + 2;
+    if (links.size() == most_links || (used > width && !links.empty())) break;
+    links.push_back(link);
+  }
+  const std::size_t rest = reports.size() - links.size();
+  return join(links, "  ") + (rest > 0 ? "  and " + std::to_string(rest) + " more" : "");
+}
+
+void put_table(Page& page, const Triage& triage) {
+  std::size_t id_width = 0;
+  std::size_t confidence_width = std::string_view("confidence").size();
+  for (const CauseGroup& cause : triage.causes) {
+    id_width = std::max(id_width, cause.id().size());
+    confidence_width = std::max(confidence_width, confidence_of(cause).size());
+  }
+  const std::size_t confidence_at = margin + id_width + 2;
+  const std::size_t period_at = confidence_at + confidence_width + 2;
+  const std::size_t owner_at = period_at + std::string_view("2025-01-01 to 2025-01-02  ").size();
+  const bool wide = owner_at + std::string_view("environment").size() <= page.width();
+  page.put(right_aligned("count", count_width), Ink::dim).pad_to(margin).put("cause", Ink::dim);
+  page.pad_to(confidence_at).put("confidence", Ink::dim).pad_to(period_at).put("seen", Ink::dim);
+  if (wide) page.pad_to(owner_at).put("owner", Ink::dim);
+  page.end_line();
+  for (const CauseGroup& cause : triage.causes) {
+    const auto cell = [&](std::size_t column, const std::string& text) {
+      if (!text.empty()) page.pad_to(column).put(text);
+    };
+    page.put(right_aligned(std::to_string(cause.reports.size()), count_width), Ink::bold).pad_to(margin);
+    page.put(cause.id(), cause.id() == unrecognized ? Ink::yellow : Ink::cyan);
+    cell(confidence_at, confidence_of(cause));
+    cell(period_at, period_of(cause));
+    if (wide) cell(owner_at, cause.newest().owner);
+    page.end_line();
+  }
+}
+
+void put_fingerprint(Page& page, const Group& group, const CauseGroup& cause) {
+  const std::size_t room = page.width() - margin;
+  const Report& newest = group.newest();
+  page.put(right_aligned(std::to_string(group.reports.size()), count_width)).pad_to(margin);
+  page.put(cut(newest.message, room)).end_line();
+  page.pad_to(margin).put(newest.fingerprint + (newest.weak ? " (weak)" : ""), Ink::dim);
+  if (const std::string period = period_of(group); !period.empty()) page.put("  " + period, Ink::dim);
+  page.end_line();
+  if (cause.fingerprints.size() > 1 && group.reports.size() > 1 && !setup_of(group).empty())
+    page.pad_to(margin).paragraph(join(setup_of(group), "; "), Ink::dim);
+  for (const Trait* trait : own_traits(group, cause)) page.pad_to(margin).paragraph(trait->text, Ink::yellow);
+  page.pad_to(margin).put(links_of(group.reports, room), Ink::dim).end_line();
+  if (const std::string command = draft_command(group); !command.empty())
+    page.pad_to(margin).put(command, Ink::cyan).end_line();
+}
+
+void put_cause(Page& page, const CauseGroup& cause) {
+  page.gap().put(cause.id() + ": ", cause.id() == unrecognized ? Ink::yellow : Ink::cyan);
+  page.paragraph(cause.title, Ink::bold);
+  if (const auto setup = setup_of(cause); !setup.empty()) page.pad_to(2).paragraph(join(setup, "; "));
+  for (const Trait& trait : cause.traits) page.pad_to(2).paragraph(trait.text, Ink::yellow);
+  const std::size_t shown =
+      std::min(cause.fingerprints.size(), cause.id() == unrecognized ? most_unrecognized : most_fingerprints);
+  std::size_t rest = cause.reports.size();
+  for (std::size_t i = 0; i < shown; ++i) {
+    put_fingerprint(page, cause.fingerprints[i], cause);
+    rest -= cause.fingerprints[i].reports.size();
+  }
+  if (rest == 0) return;
+  const auto more = static_cast<std::int64_t>(cause.fingerprints.size() - shown);
+  page.put(right_aligned(std::to_string(rest), count_width)).pad_to(margin);
+  page.put("with " + counted(more, "other fingerprint"), Ink::dim).end_line();
+}
+
+}  // namespace
+
+void write_text(const Triage& triage, Terminal terminal, const Sink& sink) {
+  Page page(terminal);
+  page.paragraph(totals_of(triage), Ink::bold);
+  if (!triage.causes.empty()) put_table(page.gap(), triage);
+  for (const CauseGroup& cause : triage.causes) put_cause(page, cause);
+  if (!triage.harmless.empty()) {
+    page.gap().put("no failure found", Ink::bold).end_line();
+    page.put(right_aligned(std::to_string(triage.harmless.size()), count_width)).pad_to(margin);
+    page.put(links_of(triage.harmless, page.width() - margin), Ink::dim).end_line();
+  }
+  if (!triage.pile.unreadable.empty()) page.gap().put("not read", Ink::red).end_line();
+  for (const Unreadable& item : triage.pile.unreadable) page.pad_to(2).put(item.problem).end_line();
+  if (!triage.causes.empty()) {
+    page.gap().paragraph(
+        date_caveat(triage) + " `--format html` shows every report, and `checkfail explain ID` a cause.", Ink::dim);
+  }
+  for (const std::string& note : triage.pile.notes) page.gap().put("note: ", Ink::bold).paragraph(note);
+  sink(page.text());
+}
+
+}  // namespace checkfail::triage

@@ -1,0 +1,79 @@
+"""action.yml with its script, and the systemd unit."""
+
+import json
+import re
+import shutil
+import subprocess
+import unittest
+
+from github_mock import TOKEN
+from harness import PROGRAMS, SOURCE, Case, GitHubCase, environment, from_conda_forge, traceback
+
+ACTIONLINT = from_conda_forge("actionlint", "1.7.12")
+ACTION = (SOURCE / "action.yml").read_text()
+
+
+class Action(GitHubCase):
+    def run_steps(self, event, **inputs):
+        """As a runner would, when the cache holds a build."""
+        (self.folder / "checkfail-bot").mkdir(exist_ok=True)
+        shutil.copy(PROGRAMS / "checkfail-bot", self.folder / "checkfail-bot")
+        (self.folder / "event.json").write_text(json.dumps(event))
+        env = environment(
+            GITHUB_ACTION_PATH=str(SOURCE),
+            ACTION_REPOSITORY="acme/checkfail",
+            GITHUB_EVENT_PATH=str(self.folder / "event.json"),
+            GITHUB_OUTPUT=str(self.folder / "output"),
+            GITHUB_SERVER_URL=self.github.url,
+            RUNNER_TEMP=str(self.folder),
+        )
+        inputs = {"token": TOKEN, "login": "", "dry-run": "false", "program": "", **inputs}
+        output = ""
+        for line, rest in re.findall(r"run: '(.*)'\n((?: {6}.*\n)*)", ACTION):
+            given = {name: inputs[key] for name, key in re.findall(r"(\w+): \$\{\{ inputs\.(\S+) }}", rest)}
+            output += subprocess.check_output(["bash", "-c", line], env={**env, **given}, cwd=self.folder, text=True)
+        return output
+
+    def test_its_steps_answer_an_issue(self):
+        hostile = "$(touch pwned) `touch pwned` \"; touch pwned; '"
+        error = f"AssertionError: Torch not compiled with CUDA enabled {hostile}\n::error::forged"
+        event = self.github.open_issue(traceback(error), title=hostile)
+        self.assertRegex(
+            self.run_steps(event, **{"dry-run": "true"}), r"(?s)::stop-commands::(\w+)\n.*Likely.*::\1::\n$"
+        )
+        self.assertEqual(self.github.writes(), [])
+        self.assertNotIn(TOKEN, self.run_steps(event))
+        self.assertIn(f"[checkfail](<{self.github.url}/acme/checkfail>)", self.only_comment(1))
+        self.assertIn("up to date", self.run_steps(event, program=str(PROGRAMS / "checkfail-bot")))
+        self.assertFalse((self.folder / "pwned").exists())
+        self.assertRegex((self.folder / "output").read_text(), r"^(key=checkfail-bot-\w+-\w{32}\n)\1\1$")
+
+    def test_no_shell_line_holds_an_expression(self):
+        lines = re.findall(r"(?m)^ +run:.*", ACTION)
+        self.assertEqual([line for line in lines if not re.search(r"""'"\$\w+/[\w/]+" \w+'$""", line)], [])
+        self.assertEqual(len(lines), 3)
+
+    def test_the_documented_workflow_passes_actionlint(self):
+        workflow = re.search(r"```yaml\n(.*?)```", (SOURCE / "docs/bot.md").read_text(), re.DOTALL)[1]
+        workflows = self.folder / ".github/workflows"
+        workflows.mkdir(parents=True)
+        (self.folder / ".git").mkdir()
+        (self.folder / "action.yml").write_text(ACTION)
+        (workflows / "checkfail.yml").write_text(re.sub(r"uses: \S+", "uses: ./", workflow))
+        ran = subprocess.run([ACTIONLINT], cwd=self.folder, capture_output=True, text=True, check=False)
+        self.assertEqual(ran.returncode, 0, ran.stdout + ran.stderr)
+
+
+class Unit(Case):
+    @unittest.skipUnless(shutil.which("systemd-analyze"), "systemd is not installed")
+    def test_systemd_accepts_it(self):
+        text = (SOURCE / "packaging/checkfail-bot.service").read_text()
+        unit = self.folder / "checkfail-bot.service"
+        unit.write_text(text.replace("ExecStart=", f"ExecStart={PROGRAMS}/"))
+        ran = subprocess.run(["systemd-analyze", "verify", unit], capture_output=True, text=True, check=False)
+        self.assertEqual(ran.returncode, 0, ran.stderr)
+        self.assertNotIn("checkfail", ran.stderr)
+
+
+if __name__ == "__main__":
+    unittest.main()

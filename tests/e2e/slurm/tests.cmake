@@ -1,0 +1,18 @@
+if(CHECKFAIL_SANITIZE_THREADS)
+  return()
+endif()
+
+if(CHECKFAIL_GPU_PROBES)
+  add_library(mock_kernel_log MODULE ${CMAKE_CURRENT_LIST_DIR}/kernel_log.cpp)
+  set_target_properties(mock_kernel_log PROPERTIES PREFIX "" OUTPUT_NAME kernel_log
+                                                       LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/mocks)
+  add_executable(trainer ${CMAKE_CURRENT_LIST_DIR}/trainer.cpp)
+  add_dependencies(trainer mock_cudnn)
+  target_link_libraries(trainer PRIVATE -L${CMAKE_CURRENT_BINARY_DIR}/mocks -l:libcudnn.so.7)
+  set_target_properties(trainer PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+  foreach(name nodes slurm)
+    add_test(NAME ${name} COMMAND bash ${CMAKE_CURRENT_LIST_DIR}/${name}.sh $<TARGET_FILE:checkfail> ${PROJECT_BINARY_DIR})
+    set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 900)
+  endforeach()
+  set_tests_properties(slurm PROPERTIES LABELS once)
+endif()

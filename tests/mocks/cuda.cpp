@@ -1,0 +1,127 @@
+// A driver with MOCK_CARDS cards, whose memory is the host's.
+
+#include <cuda.h>
+#include <unistd.h>
+
+#include <cstdio>
+#include <cstring>
+#include <fstream>
+#include <sstream>
+#include <vector>
+
+#include "behaviour.h"
+
+namespace {
+
+CUdevice current = 0;
+
+std::vector<CUdevice> visible_cards() {
+  std::istringstream list(setting("CUDA_VISIBLE_DEVICES", "0,1,2,3,4,5,6,7"));
+  std::vector<CUdevice> cards;
+  for (int card = 0; list >> card && card >= 0 && card < card_count(); list.ignore()) cards.push_back(card);
+  return cards;
+}
+
+}  // namespace
+
+CUresult cuDriverGetVersion(int* version) {
+  *version = 12040;
+  return behaves("stub") ? CUDA_ERROR_STUB_LIBRARY : CUDA_SUCCESS;
+}
+
+CUresult cuInit(unsigned) {
+  while (behaves("hang")) pause();
+  return behaves("no-device") || behaves("not-started") || visible_cards().empty() ? CUDA_ERROR_NO_DEVICE
+                                                                                   : CUDA_SUCCESS;
+}
+
+CUresult cuGetErrorName(CUresult error, const char** name) {
+  if (error != CUDA_ERROR_NO_DEVICE && error != CUDA_ERROR_OUT_OF_MEMORY) return CUDA_ERROR_INVALID_VALUE;
+  *name = error == CUDA_ERROR_NO_DEVICE ? "CUDA_ERROR_NO_DEVICE" : "CUDA_ERROR_OUT_OF_MEMORY";
+  return CUDA_SUCCESS;
+}
+
+CUresult cuDeviceGetCount(int* count) {
+  *count = static_cast<int>(visible_cards().size());
+  return CUDA_SUCCESS;
+}
+
+CUresult cuDeviceGet(CUdevice* device, int ordinal) {
+  *device = visible_cards().at(static_cast<std::size_t>(ordinal));
+  return CUDA_SUCCESS;
+}
+
+CUresult cuDeviceGetName(char* name, int size, CUdevice) {
+  std::snprintf(name, static_cast<std::size_t>(size), "Stand-in");
+  return CUDA_SUCCESS;
+}
+
+CUresult cuDeviceGetPCIBusId(char* id, int size, CUdevice device) {
+  std::snprintf(id, static_cast<std::size_t>(size), "0000:%02d:00.0", device + 1);
+  return CUDA_SUCCESS;
+}
+
+CUresult cuDeviceGetAttribute(int* value, CUdevice_attribute attribute, CUdevice) {
+  *value = attribute == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR ? 7 : 5;
+  return CUDA_SUCCESS;
+}
+
+CUresult cuDevicePrimaryCtxRetain(CUcontext*, CUdevice device) {
+  current = device;
+  // Such a card must not be touched.
+  if (device == card_count() - 1 && (behaves("full") || behaves("exclusive"))) std::abort();
+  return breaks(__func__) ? CUDA_ERROR_UNKNOWN : CUDA_SUCCESS;
+}
+
+CUresult cuCtxSetCurrent(CUcontext) {
+  return CUDA_SUCCESS;
+}
+CUresult cuCtxSynchronize() {
+  return breaks(__func__) ? CUDA_ERROR_LAUNCH_FAILED : CUDA_SUCCESS;
+}
+
+CUresult cuMemAlloc(CUdeviceptr* memory, std::size_t size) {
+  if (breaks("cuMemAlloc")) return CUDA_ERROR_OUT_OF_MEMORY;
+  *memory = reinterpret_cast<CUdeviceptr>(std::malloc(size));
+  return CUDA_SUCCESS;
+}
+
+CUresult cuMemcpyHtoD(CUdeviceptr to, const void* from, std::size_t size) {
+  std::memcpy(reinterpret_cast<void*>(to), from, size);
+  return CUDA_SUCCESS;
+}
+
+CUresult cuMemcpyDtoH(void* to, CUdeviceptr from, std::size_t size) {
+  std::memcpy(to, reinterpret_cast<const void*>(from), size);
+  return CUDA_SUCCESS;
+}
+
+CUresult cuMemsetD8(CUdeviceptr memory, unsigned char value, std::size_t size) {
+  std::memset(reinterpret_cast<void*>(memory), value, size);
+  return CUDA_SUCCESS;
+}
+
+CUresult cuMemGetInfo(std::size_t* free, std::size_t* total) {
+  *free = 15500ULL << 20U;
+  *total = 16384ULL << 20U;
+  return CUDA_SUCCESS;
+}
+
+// The PTX is written to the file MOCK_PTX, for a real assembler to check.
+CUresult cuModuleLoadData(CUmodule*, const void* image) {
+  std::ofstream(setting("MOCK_PTX")) << static_cast<const char*>(image);
+  return breaks(__func__) ? CUDA_ERROR_JIT_COMPILER_NOT_FOUND : CUDA_SUCCESS;
+}
+
+CUresult cuModuleGetFunction(CUfunction*, CUmodule, const char*) {
+  return CUDA_SUCCESS;
+}
+
+// Does what the probe's one kernel is meant to do.
+CUresult cuLaunchKernel(CUfunction, unsigned, unsigned, unsigned, unsigned threads, unsigned, unsigned, unsigned,
+                        CUstream, void** parameters, void**) {
+  float* values = *static_cast<float**>(parameters[0]);
+  for (unsigned i = 0; i < threads; ++i) values[i] = values[i] * 3 + static_cast<float>(i);
+  if (current == card_count() - 1 && behaves("wrong-kernel")) values[17] += 1;
+  return breaks(__func__) ? CUDA_ERROR_LAUNCH_FAILED : CUDA_SUCCESS;
+}
