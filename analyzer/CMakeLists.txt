@@ -34,7 +34,7 @@ endfunction()
 set(layering_check ${PROJECT_SOURCE_DIR}/cmake/check_layering.cmake)
 
 checkfail_folder(model)
-checkfail_folder(text PRIVATE deps::json)
+checkfail_folder(text PRIVATE deps::json deps::re2)
 checkfail_folder(search USES text PRIVATE deps::re2)
 checkfail_folder(input USES model search PRIVATE deps::archive deps::json)
 checkfail_folder(parse USES model search)

@@ -1,29 +1,27 @@
 #include <cerrno>
 #include <cstring>
-#include <nlohmann/json.hpp>
 
 #include "bot/answer/report_texts.h"
 #include "bot/commands.h"
 #include "bot/log.h"
 #include "input/descriptor.h"
 #include "report/redaction.h"
+#include "text/json.h"
 #include "text/strings.h"
 
 namespace checkfail::bot {
 namespace {
 
-using Record = nlohmann::ordered_json;
-
 // In the shape of `gh issue list --json`.
-Record record_of(const Thread& thread, const std::vector<NamedText>& texts) {
+OrderedJson record_of(const Thread& thread, const std::vector<NamedText>& texts) {
   const Issue& issue = thread.issue;
-  Record labels = Record::array();
+  OrderedJson labels = OrderedJson::array();
   for (const std::string& label : issue.labels) labels.push_back({{"name", label}});
-  Record comments = Record::array();
+  OrderedJson comments = OrderedJson::array();
   for (const Post& post : thread.others)
     comments.push_back(
         {{"author", {{"login", post.author}}}, {"body", redact(post.body)}, {"createdAt", post.created}});
-  Record attachments = Record::array();
+  OrderedJson attachments = OrderedJson::array();
   for (const NamedText& text : texts) attachments.push_back({{"name", redact(text.name)}, {"text", redact(text.text)}});
   return {{"schema", 1},
           {"number", issue.id.number},
@@ -50,7 +48,8 @@ void export_issues(Tracker& tracker, const std::string& repository, const Option
     const Attachments attachments = options.attachments ? fetch_attachments(thread, tracker) : Attachments();
     for (const std::string& note : attachments.notes) log(thread.issue.id.text() + ": " + note);
     // As ASCII, so that no character of it steers a terminal.
-    const std::string line = record_of(thread, attachments.texts).dump(-1, ' ', true, Record::error_handler_t::replace);
+    const std::string line =
+        record_of(thread, attachments.texts).dump(-1, ' ', true, OrderedJson::error_handler_t::replace);
     if (write_all(STDOUT_FILENO, line + "\n")) return ++count != options.limit;
     if (errno != EPIPE) throw Error(std::string("cannot write the output: ") + std::strerror(errno));
     return false;  // The reader has had enough, so no more requests are spent.

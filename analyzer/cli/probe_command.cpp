@@ -16,6 +16,7 @@
 #include "slurm/fan_out.h"
 #include "slurm/host_list.h"
 #include "text/strings.h"
+#include "text/time.h"
 
 namespace checkfail {
 namespace {

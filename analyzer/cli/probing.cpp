@@ -9,6 +9,7 @@
 #include "probing/launch/via.h"
 #include "report/console.h"
 #include "text/strings.h"
+#include "text/time.h"
 
 namespace checkfail {
 namespace {

@@ -14,6 +14,7 @@
 #include "slurm/host_list.h"
 #include "slurm/job_log.h"
 #include "text/strings.h"
+#include "text/time.h"
 
 namespace checkfail {
 namespace {

@@ -146,7 +146,8 @@ void Analysis::locate(Diagnosis& diagnosis) const {
 }
 
 Diagnosis Analysis::conclude(ProbeReport probes) const {
-  Diagnosis diagnosis{.framework = framework_, .facts = facts_, .probes = std::move(probes)};
+  Diagnosis diagnosis{
+      .framework = framework_, .origin_steps = story_.steps, .facts = facts_, .probes = std::move(probes)};
   const Values observations = observations_of(diagnosis.probes.results);
   Context scope = context();
   if (diagnosis.probes.standing == Standing::same) {

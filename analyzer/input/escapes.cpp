@@ -2,16 +2,14 @@
 
 #include <algorithm>
 #include <array>
-#include <nlohmann/json.hpp>
 
 #include "search/pattern.h"
+#include "text/json.h"
 #include "text/strings.h"
 #include "text/utf8.h"
 
 namespace checkfail {
 namespace {
-
-using Json = nlohmann::json;
 
 std::string first_string(const Json& record, std::initializer_list<const char*> keys) {
   for (const char* key : keys) {

@@ -1,18 +1,16 @@
 #include "input/notebook.h"
 
 #include <istream>
-#include <nlohmann/json.hpp>
 #include <streambuf>
 #include <vector>
 
 #include "input/terminal_codes.h"
 #include "search/pattern.h"
+#include "text/json.h"
 #include "text/strings.h"
 
 namespace checkfail {
 namespace {
-
-using Json = nlohmann::json;
 
 // The JSON parser holds a whole string in memory, so an endless one must stop it.
 constexpr std::size_t longest_string = 64UL << 20U;

@@ -80,10 +80,19 @@ struct RankTable {
   bool clipped = false;                    // Reports may have been left out while reading.
 };
 
+// One decision on the way to the origin: an event that was set aside or chosen. Its views are of literals.
+struct OriginStep {
+  std::string_view step;
+  std::string file;
+  std::int64_t line = 0;
+  std::string_view reason;
+};
+
 struct Diagnosis {
   Outcome outcome = Outcome::no_failure;
   std::string framework;  // Its id; empty when unknown.
   std::optional<Event> origin;
+  std::vector<OriginStep> origin_steps;
   std::string signature;           // The one that recognised the origin.
   std::string matched;             // What it matched in the message, with white space collapsed.
   std::optional<Frame> key_frame;  // The innermost frame that is not folded.

@@ -84,7 +84,7 @@ struct Event {
   std::string process;
   std::optional<int> rank;
   std::string host;
-  std::string time;  // "MM-DD hh:mm:ss.fraction", which sorts; empty when the log gives no date.
+  std::string time;  // As the logger wrote it.
   std::int64_t count = 1;
   std::set<int> ranks;  // Every rank that reported it.
 

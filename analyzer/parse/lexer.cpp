@@ -226,22 +226,4 @@ void finish_event(Event& event) {
   }
 }
 
-std::string sortable_time(std::string_view time) {
-  static const Pattern dated(R"((?:^|^\d{4}[-/]?)(\d\d?)[-/]?(\d\d)[ T]+(\d\d:\d\d:\d\d)(?:[.,](\d+))?$)");
-  // glog's form, by far the commonest, needs no pattern.
-  constexpr std::string_view glog = "0000 00:00:00.000000";
-  if (std::ranges::equal(time, glog, [](char c, char shape) { return shape == '0' ? is_digit(c) : c == shape; }))
-    return std::string(time).insert(2, "-");
-  const Match match = time.empty() ? Match() : dated.take(time);
-  if (!match) return "";
-  return std::string(2 - match[1].size(), '0')
-      .append(match[1])
-      .append("-")
-      .append(match[2])
-      .append(" ")
-      .append(match[3])
-      .append(".")
-      .append(match[4]);
-}
-
 }  // namespace checkfail

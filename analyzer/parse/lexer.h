@@ -66,7 +66,4 @@ std::string_view without_bars(std::string_view body);
 // Lets every format read its part of a finished event.
 void finish_event(Event& event);
 
-// A logger's time as Event::time has it.
-std::string sortable_time(std::string_view time);
-
 }  // namespace checkfail

@@ -228,7 +228,7 @@ void StreamParser::locate(Event& event, const Line& line, const Record& record) 
   event.line = event.first_line = event.last_line = line.number;
   event.passage = line.passage;
   event.severity = record.severity;
-  event.time = sortable_time(record.time);
+  event.time = record.time;
   if (event.source.empty()) event.source = record.source;
   if (event.process.empty()) event.process = record.process;
   if (event.host.empty()) event.host = record.host.empty() ? std::string_view(line.host) : record.host;

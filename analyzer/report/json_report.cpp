@@ -1,31 +1,19 @@
 #include "report/json_report.h"
 
-#include <nlohmann/json.hpp>
-
 #include "model/error.h"
 #include "report/redaction.h"
 #include "report/wording.h"
+#include "text/json.h"
 #include "text/strings.h"
 #include "text/utf8.h"
 
 namespace checkfail {
 namespace {
 
-using Json = nlohmann::ordered_json;
-
 constexpr int schema = 1;
 
-Json or_null(const std::string& text) {
-  return text.empty() ? Json() : Json(text);
-}
-
-template <typename T>
-Json or_null(const std::optional<T>& value) {
-  return value ? Json(*value) : Json();
-}
-
-Json frame_json(const Frame& frame) {
-  Json json{{"function", frame.function}};
+OrderedJson frame_json(const Frame& frame) {
+  OrderedJson json{{"function", frame.function}};
   if (!frame.file.empty()) json["file"] = frame.file;
   if (frame.line > 0) json["line"] = frame.line;
   if (!frame.library.empty()) json["library"] = frame.library;
@@ -33,10 +21,10 @@ Json frame_json(const Frame& frame) {
   return json;
 }
 
-Json origin_json(const Diagnosis& diagnosis) {
+OrderedJson origin_json(const Diagnosis& diagnosis) {
   if (!diagnosis.origin) return nullptr;
   const Event& origin = *diagnosis.origin;
-  Json frames = Json::array();
+  OrderedJson frames = OrderedJson::array();
   for (const Frame& frame : origin.frames) frames.push_back(frame_json(frame));
   return {{"file", origin.file},
           {"line", origin.line},
@@ -54,14 +42,14 @@ Json origin_json(const Diagnosis& diagnosis) {
           {"operands", origin.operands},
           {"signal", or_null(origin.signal)},
           {"exit_code", or_null(origin.exit_code)},
-          {"key_frame", diagnosis.key_frame ? frame_json(*diagnosis.key_frame) : Json()},
-          {"user_frame", diagnosis.user_frame ? frame_json(*diagnosis.user_frame) : Json()},
+          {"key_frame", diagnosis.key_frame ? frame_json(*diagnosis.key_frame) : OrderedJson()},
+          {"user_frame", diagnosis.user_frame ? frame_json(*diagnosis.user_frame) : OrderedJson()},
           {"frames", frames},
           {"frames_omitted", origin.frames_omitted}};
 }
 
-Json cause_json(const Cause& cause) {
-  Json fixes = Json::array();
+OrderedJson cause_json(const Cause& cause) {
+  OrderedJson fixes = OrderedJson::array();
   for (const Fix& fix : cause.fixes)
     fixes.push_back({{"text", fix.text},
                      {"command", or_null(fix.command)},
@@ -74,8 +62,8 @@ Json cause_json(const Cause& cause) {
           {"retry", cause.retry}};
 }
 
-Json ranks_json(const RankTable& table) {
-  Json rows = Json::array();
+OrderedJson ranks_json(const RankTable& table) {
+  OrderedJson rows = OrderedJson::array();
   std::vector<int> lagging;
   for (const RankWork& row : table.rows) {
     if (row.lagging) lagging.push_back(row.rank);
@@ -97,10 +85,10 @@ Json ranks_json(const RankTable& table) {
           {"ranks", rows}};
 }
 
-Json results_json(const std::vector<ProbeResult>& results) {
-  Json json = Json::array();
+OrderedJson results_json(const std::vector<ProbeResult>& results) {
+  OrderedJson json = OrderedJson::array();
   for (const ProbeResult& result : results) {
-    Json observations = Json::object();
+    OrderedJson observations = OrderedJson::object();
     for (const auto& [name, value] : result.observations) observations[name] = value;
     json.push_back({{"id", result.id},
                     {"status", name_of(result.status)},
@@ -110,7 +98,7 @@ Json results_json(const std::vector<ProbeResult>& results) {
   return json;
 }
 
-Json environment_json(const Environment& environment) {
+OrderedJson environment_json(const Environment& environment) {
   return {{"description", environment.description},
           {"python", or_null(environment.python)},
           {"program", or_null(environment.program)},
@@ -118,48 +106,32 @@ Json environment_json(const Environment& environment) {
           {"os", or_null(environment.os)}};
 }
 
-void change_strings(Json& json, std::string (*change)(std::string_view)) {
-  if (json.is_string()) json = change(json.get_ref<const std::string&>());
-  if (!json.is_structured()) return;
-  for (Json& child : json) change_strings(child, change);
-}
-
-// JSON is read on terminals too, and its own escapes leave the C1 controls as they are.
-std::string dump(Json json, int indent = 2) {
-  change_strings(json, printable);
-  return json.dump(indent, ' ', false, Json::error_handler_t::replace) + "\n";
-}
-
 // On one line, for pasting.
-std::string dump_redacted(Json json) {
+std::string dump_redacted(OrderedJson json) {
   change_strings(json, redact);
-  return std::string(trim_end(dump(std::move(json), -1)));
+  return std::string(trim_end(to_printable_text(std::move(json), -1)));
 }
 
-std::string one_a_line(const Json& list) {
+std::string one_a_line(const OrderedJson& list) {
   std::vector<std::string> lines;
-  for (const Json& entry : list) lines.push_back("\n" + dump_redacted(entry));
+  for (const OrderedJson& entry : list) lines.push_back("\n" + dump_redacted(entry));
   return "[" + join(lines, ",") + "\n]";
-}
-
-std::string text_at(const Json& object, const char* key) {
-  return object.contains(key) && !object.at(key).is_null() ? object.at(key).get<std::string>() : "";
 }
 
 }  // namespace
 
 std::string json_report(const Diagnosis& diagnosis) {
-  Json causes = Json::array();
+  OrderedJson causes = OrderedJson::array();
   for (const Cause& cause : diagnosis.causes) causes.push_back(cause_json(cause));
-  Json side_findings = Json::array();
+  OrderedJson side_findings = OrderedJson::array();
   for (const Cause& cause : diagnosis.side_findings) side_findings.push_back(cause_json(cause));
-  Json facts = Json::object();
-  Json fact_sources = Json::object();
+  OrderedJson facts = OrderedJson::object();
+  OrderedJson fact_sources = OrderedJson::object();
   for (const auto& [name, fact] : diagnosis.facts) {
     facts[printable(name)] = fact.value;
     if (fact.line > 0) fact_sources[printable(name)] = {{"file", fact.file}, {"line", fact.line}};
   }
-  Json related = Json::array();
+  OrderedJson related = OrderedJson::array();
   for (const RelatedEvents& group : diagnosis.related) {
     related.push_back({{"relation", name_of(group.relation)},
                        {"summary", group.summary},
@@ -170,40 +142,44 @@ std::string json_report(const Diagnosis& diagnosis) {
                        {"count", group.first.count},
                        {"ranks", group.first.ranks}});
   }
+  OrderedJson steps = OrderedJson::array();
+  for (const OriginStep& step : diagnosis.origin_steps)
+    steps.push_back({{"step", step.step}, {"file", step.file}, {"line", step.line}, {"reason", step.reason}});
   const ProbeReport& probes = diagnosis.probes;
   const bool tested = probes.standing == Standing::same || probes.standing == Standing::unknown;
-  return dump({{"schema", schema},
-               {"outcome", name_of(diagnosis.outcome)},
-               {"framework", or_null(diagnosis.framework)},
-               {"origin", origin_json(diagnosis)},
-               {"causes", causes},
-               {"facts", facts},
-               {"fact_sources", fact_sources},
-               {"probes", results_json(probes.results)},
-               {"probes_count", probes.standing == Standing::same},
-               {"environment", tested ? environment_json(probes.environment) : Json()},
-               {"side_findings", side_findings},
-               {"related", related},
-               {"collective", diagnosis.ranks ? ranks_json(*diagnosis.ranks) : Json()},
-               {"notes", diagnosis.notes},
-               {"fingerprint", or_null(diagnosis.fingerprint)},
-               {"fingerprint_weak", diagnosis.fingerprint_weak},
-               {"fingerprint_parts", diagnosis.fingerprint_parts}});
+  return to_printable_text({{"schema", schema},
+                            {"outcome", name_of(diagnosis.outcome)},
+                            {"framework", or_null(diagnosis.framework)},
+                            {"origin", origin_json(diagnosis)},
+                            {"origin_steps", steps},
+                            {"causes", causes},
+                            {"facts", facts},
+                            {"fact_sources", fact_sources},
+                            {"probes", results_json(probes.results)},
+                            {"probes_count", probes.standing == Standing::same},
+                            {"environment", tested ? environment_json(probes.environment) : OrderedJson()},
+                            {"side_findings", side_findings},
+                            {"related", related},
+                            {"collective", diagnosis.ranks ? ranks_json(*diagnosis.ranks) : OrderedJson()},
+                            {"notes", diagnosis.notes},
+                            {"fingerprint", or_null(diagnosis.fingerprint)},
+                            {"fingerprint_weak", diagnosis.fingerprint_weak},
+                            {"fingerprint_parts", diagnosis.fingerprint_parts}});
 }
 
 std::string json_report(const ProbeReport& probes, const std::vector<Cause>& causes) {
-  Json found = Json::array();
+  OrderedJson found = OrderedJson::array();
   for (const Cause& cause : causes) {
-    Json entry = cause_json(cause);
-    const Json fixes = entry["fixes"];
+    OrderedJson entry = cause_json(cause);
+    const OrderedJson fixes = entry["fixes"];
     found.push_back({{"id", cause.id},
                      {"confidence", entry["confidence"]},
                      {"title", cause.title},
                      {"owner", entry["owner"]},
                      {"retry", cause.retry},
-                     {"fixes", fixes.empty() ? fixes : Json::array({fixes[0]})}});
+                     {"fixes", fixes.empty() ? fixes : OrderedJson::array({fixes[0]})}});
   }
-  Json place{{"schema", schema}, {"host", probes.environment.host}};
+  OrderedJson place{{"schema", schema}, {"host", probes.environment.host}};
   if (!probes.environment.node.empty()) place["node"] = probes.environment.node;
   place["time"] = probes.time;
   place["environment"] = environment_json(probes.environment);

@@ -8,6 +8,7 @@
 #include "report/wording.h"
 #include "slurm/host_list.h"
 #include "text/strings.h"
+#include "text/time.h"
 #include "text/utf8.h"
 
 namespace checkfail {

@@ -3,13 +3,13 @@
 #include <sys/stat.h>
 
 #include <algorithm>
-#include <ctime>
 #include <filesystem>
 #include <fstream>
 
 #include "collect/collector.h"
 #include "model/error.h"
 #include "text/strings.h"
+#include "text/time.h"
 
 namespace checkfail {
 namespace {
@@ -35,11 +35,8 @@ std::int64_t end_of_earlier_attempts(const std::string& path, const JobRecord& j
     }
     if (text.starts_with("checkfail: ") && mark.in(text)) last = number;
     const Match match = started && contains(text, "CANCELLED AT") ? notice.find(text) : Match();
-    std::tm parts{};
-    parts.tm_isdst = -1;
-    if (match && strptime(std::string(match[1]).c_str(), "%Y-%m-%dT%H:%M:%S", &parts) != nullptr &&
-        std::mktime(&parts) <= job.start)
-      last = number;
+    const auto cancelled = match ? parse_timestamp(match[1]) : std::nullopt;
+    if (cancelled && to_seconds(*cancelled, Zone::local) <= job.start) last = number;
   }
   return last;
 }

@@ -2,13 +2,13 @@
 
 #include <array>
 #include <cstdlib>
-#include <ctime>
 #include <filesystem>
 
 #include "diagnose/sites.h"
 #include "input/inputs.h"
 #include "search/pattern.h"
 #include "text/strings.h"
+#include "text/time.h"
 
 namespace checkfail {
 namespace {
@@ -18,9 +18,8 @@ constexpr std::size_t longest_line = 4096;
 constexpr std::string_view marker = "NVRM: Xid";
 
 const Pattern& system_line() {
-  static const Pattern line(
-      R"(^(?:(?P<short>\w{3} [ \d]\d [\d:]{8})|(?P<iso>\d{4}-\d\d-\d\dT[\d:]{8}))(?:[.,]\d+)?)"
-      R"((?P<zone>Z|(?P<hours>[+-]\d\d):?(?P<minutes>\d\d))? (?P<host>[\w.-]+) (?P<writer>[\w.@/-]+\[\d+\]|kernel): )");
+  static const Pattern line(R"(^(?:\w{3} [ \d]\d |\d{4}-\d\d-\d\dT)[\d:]{8}(?:[.,]\d+)?)"
+                            R"((?:Z|[+-]\d\d:?\d\d)? (?P<host>[\w.-]+) (?P<writer>[\w.@/-]+\[\d+\]|kernel): )");
   return line;
 }
 
@@ -28,29 +27,6 @@ Xid make_xid(std::string_view host, std::int64_t time, std::string_view text) {
   static const Pattern card(R"(Xid \((?:PCI:)?([[:xdigit:]:.]+))");
   const Match match = card.find(text);
   return {std::string(host), time, std::string(trim(text)), match ? pci_address(match[1]) : ""};
-}
-
-std::optional<std::int64_t> time_of(const Match& match, std::int64_t near) {
-  std::tm parts{};
-  const bool has_year = !match.named("iso").empty();
-  const std::string stamp(match.named(has_year ? "iso" : "short"));
-  if (strptime(stamp.c_str(), has_year ? "%Y-%m-%dT%H:%M:%S" : "%b %d %H:%M:%S", &parts) == nullptr)
-    return std::nullopt;
-  parts.tm_isdst = -1;
-  if (!match.named("zone").empty() && has_year) {
-    const std::string_view hours = match.named("hours");
-    const std::int64_t offset =
-        hours.empty() ? 0
-                      : to_integer(hours.substr(1)).value_or(0) * 60 + to_integer(match.named("minutes")).value_or(0);
-    return timegm(&parts) - (hours.starts_with('-') ? -60 : 60) * offset;
-  }
-  if (has_year) return std::mktime(&parts);
-  const std::time_t around = near;
-  std::tm then{};
-  localtime_r(&around, &then);
-  const int months = parts.tm_mon - then.tm_mon;
-  parts.tm_year = then.tm_year + (months > 6 ? -1 : months < -6 ? 1 : 0);
-  return std::mktime(&parts);
 }
 
 // journalctl puts lines of its own, which begin with "--", before the first entry.
@@ -101,8 +77,9 @@ std::optional<Xid> xid_in_line(std::string_view line, std::int64_t near) {
   const std::size_t start = line.find(marker);
   const Match match = start == std::string_view::npos ? Match() : system_line().find(line);
   if (!match || match.named("writer") != "kernel") return std::nullopt;
-  const auto time = time_of(match, near);
-  return time ? std::optional(make_xid(match.named("host"), *time, line.substr(start))) : std::nullopt;
+  const auto time = parse_timestamp(line);
+  return time ? std::optional(make_xid(match.named("host"), to_seconds(*time, Zone::local, near), line.substr(start)))
+              : std::nullopt;
 }
 
 std::optional<std::vector<Xid>> xids_in_system_log(const std::string& path, std::int64_t near) {

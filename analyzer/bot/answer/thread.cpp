@@ -6,6 +6,7 @@
 
 #include "search/pattern.h"
 #include "text/strings.h"
+#include "text/time.h"
 
 namespace checkfail::bot {
 namespace {
@@ -16,10 +17,8 @@ Match find_marker(std::string_view body) {
 }
 
 std::int64_t days_since(const std::string& time) {
-  std::tm parts{};
-  if (strptime(time.c_str(), "%Y-%m-%dT%H:%M:%S%z", &parts) == nullptr) return 0;
-  const std::int64_t offset = parts.tm_gmtoff;
-  return (std::time(nullptr) - (timegm(&parts) - offset)) / 86400;
+  const std::int64_t now = std::time(nullptr);
+  return (now - parse_time(time).value_or(now)) / 86400;
 }
 
 bool same_post(const Post& a, const Post& b) {

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "bot/answer/thread.h"
-#include "bot/tracker/json_reading.h"
+#include "text/json.h"
 #include "text/strings.h"
 
 namespace checkfail::bot {

@@ -4,8 +4,8 @@
 #include <vector>
 
 #include "bot/tracker/api_client.h"
-#include "bot/tracker/json_reading.h"
 #include "bot/tracker/tracker.h"
+#include "text/json.h"
 
 namespace checkfail::bot {
 

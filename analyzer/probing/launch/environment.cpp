@@ -3,7 +3,6 @@
 #include <unistd.h>
 
 #include <array>
-#include <ctime>
 #include <filesystem>
 #include <fstream>
 
@@ -115,18 +114,6 @@ std::optional<Process> process_to_be(const std::string& word) {
     if (const char* value = std::getenv(name)) process.variables[name] = value;
   }
   return process;
-}
-
-std::string current_time() {
-  return iso_time(std::time(nullptr));
-}
-
-std::string iso_time(std::int64_t seconds) {
-  const std::time_t time = seconds;
-  std::tm parts{};
-  if (gmtime_r(&time, &parts) == nullptr) return "";
-  std::array<char, 32> text{};
-  return {text.data(), std::strftime(text.data(), text.size(), "%Y-%m-%dT%H:%M:%SZ", &parts)};
 }
 
 }  // namespace checkfail

@@ -27,8 +27,4 @@ Environment environment_of(const Process& process);
 // The process that this command word would start. Nothing for a script, or a word that is not found.
 std::optional<Process> process_to_be(const std::string& word);
 
-// In ISO 8601 and UTC.
-std::string current_time();
-std::string iso_time(std::int64_t seconds);
-
 }  // namespace checkfail

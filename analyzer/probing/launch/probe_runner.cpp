@@ -2,23 +2,21 @@
 
 #include <cstring>
 #include <filesystem>
-#include <nlohmann/json.hpp>
 
 #include "probing/launch/child.h"
 #include "probing/launch/environment.h"
 #include "probing/launch/via.h"
+#include "text/json.h"
 #include "text/strings.h"
 #include "text/utf8.h"
 
 namespace checkfail {
 namespace {
 
-using Json = nlohmann::json;
-
 std::string encode(const ProbeRequest& request, const Environment& environment, std::chrono::seconds time_limit) {
-  Json frameworks = Json::array();
+  OrderedJson frameworks = OrderedJson::array();
   for (const FrameworkFiles& framework : request.frameworks) {
-    Json checks = Json::array();
+    OrderedJson checks = OrderedJson::array();
     for (const BuildCheck& check : framework.checks) {
       checks.push_back({{"file", check.file},
                         {"pattern", check.pattern},
@@ -29,19 +27,14 @@ std::string encode(const ProbeRequest& request, const Environment& environment, 
     frameworks.push_back(
         {{"id", framework.id}, {"checks", checks}, {"loaders", framework.loaders}, {"preloads", framework.preloads}});
   }
-  const Json json{{"schema", 1},
-                  {"id", request.id},
-                  {"arguments", request.arguments},
-                  {"python", environment.python},
-                  {"program", environment.program},
-                  {"frameworks", frameworks},
-                  {"seconds", time_limit.count()}};
-  return json.dump(-1, ' ', false, Json::error_handler_t::replace);
-}
-
-std::string text_at(const Json& message, const char* key) {
-  const auto found = message.find(key);
-  return found != message.end() && found->is_string() ? found->get<std::string>() : "";
+  const OrderedJson json{{"schema", 1},
+                         {"id", request.id},
+                         {"arguments", request.arguments},
+                         {"python", environment.python},
+                         {"program", environment.program},
+                         {"frameworks", frameworks},
+                         {"seconds", time_limit.count()}};
+  return to_text(json);
 }
 
 // What a library printed as it died is often the whole reason.

@@ -1,31 +1,29 @@
 #include "triage/input/issue_export.h"
 
 #include <algorithm>
-#include <nlohmann/json.hpp>
 #include <set>
 
 #include "model/error.h"
 #include "search/pattern.h"
+#include "text/json.h"
 #include "text/strings.h"
+#include "text/time.h"
 #include "text/utf8.h"
-#include "triage/input/dates.h"
 #include "triage/input/json_records.h"
 
 namespace checkfail::triage {
 namespace {
-
-using ExportJson = nlohmann::json;
 
 constexpr std::size_t glance = 512;
 
 // The record's own keys, as far as it can be parsed.
 std::set<std::string> keys_of(const std::string& record) {
   std::set<std::string> keys;
-  const auto note = [&](int depth, ExportJson::parse_event_t event, const ExportJson& value) {
-    if (depth == 1 && event == ExportJson::parse_event_t::key) keys.insert(value.get<std::string>());
+  const auto note = [&](int depth, Json::parse_event_t event, const Json& value) {
+    if (depth == 1 && event == Json::parse_event_t::key) keys.insert(value.get<std::string>());
     return true;
   };
-  [[maybe_unused]] const ExportJson parsed = ExportJson::parse(printable(record), note, false);
+  [[maybe_unused]] const Json parsed = Json::parse(printable(record), note, false);
   return keys;
 }
 
@@ -42,45 +40,29 @@ bool are_issue_keys(const std::set<std::string>& keys, bool after_other_lines) {
          std::all_of(keys.begin(), keys.end(), [](const std::string& key) { return known.in(key); });
 }
 
-const ExportJson& field(const ExportJson& object, const char* key) {
-  static const ExportJson none;
-  const auto found = object.find(key);
-  return found == object.end() ? none : *found;
-}
-
-std::string_view text_of(const ExportJson& object, const char* key) {
-  const ExportJson& value = field(object, key);
-  return value.is_string() ? std::string_view(value.get_ref<const std::string&>()) : std::string_view();
-}
-
-const ExportJson& list_of(const ExportJson& object, const char* key) {
-  static const ExportJson none = ExportJson::array();
-  return field(object, key).is_array() ? field(object, key) : none;
-}
-
 // The other names are those of GitHub's REST API.
-Heading heading_of(const ExportJson& issue, const Heading& file, std::int64_t place) {
+Heading heading_of(const Json& issue, const Heading& file, std::int64_t place) {
   static const Pattern web(R"(^(?i:https?)://[A-Za-z0-9][\w.~:/?#@!$&'*+,;=%()\[\]-]*$)");
   constexpr std::size_t longest_url = 2000;
   const auto either = [&](const char* key, const char* other) {
-    return text_of(issue, issue.contains(key) ? key : other);
+    return text_at(issue, issue.contains(key) ? key : other);
   };
-  const ExportJson& number = field(issue, "number");
-  const auto whole = to_integer(number.is_number() ? number.dump() : text_of(issue, "number"));
+  const Json& number = child(issue, "number");
+  const auto whole = to_integer(number.is_number() ? number.dump() : text_at(issue, "number"));
   Heading heading{.name = whole ? "#" + std::to_string(*whole) : file.name + "#" + std::to_string(place),
                   .input = file.input,
-                  .title = std::string(text_of(issue, "title")),
-                  .state = lowered(text_of(issue, "state"))};
+                  .title = text_at(issue, "title"),
+                  .state = lowered(text_at(issue, "state"))};
   if (const std::string_view url = either("html_url", "url"); url.size() <= longest_url && web.in(url))
     heading.url = url;
   if (const auto time = parse_time(either("createdAt", "created_at"))) heading.date = Date{*time, "issue"};
-  for (const ExportJson& label : list_of(issue, "labels")) {
-    if (!text_of(label, "name").empty()) heading.labels.emplace_back(text_of(label, "name"));
+  for (const Json& label : list_at(issue, "labels")) {
+    if (!text_at(label, "name").empty()) heading.labels.emplace_back(text_at(label, "name"));
   }
   return heading;
 }
 
-void gather_text(const ExportJson& issue, Submission& submission) {
+void gather_text(const Json& issue, Submission& submission) {
   std::set<std::string> names;
   const auto add = [&](std::string name, std::string_view text) {
     if (text.empty()) return;
@@ -88,26 +70,25 @@ void gather_text(const ExportJson& issue, Submission& submission) {
     names.insert(name);
     submission.texts.push_back({name, std::string(text)});
   };
-  add("title", text_of(issue, "title"));
-  add("body", text_of(issue, "body"));
+  add("title", text_at(issue, "title"));
+  add("body", text_at(issue, "body"));
   // Other people's comments hold other people's crashes.
-  const std::string_view reporter = text_of(field(issue, "author"), "login");
+  const std::string reporter = text_at(child(issue, "author"), "login");
   int place = 0;
-  for (const ExportJson& comment : list_of(issue, "comments")) {
+  for (const Json& comment : list_at(issue, "comments")) {
     ++place;
-    if (!reporter.empty() && text_of(field(comment, "author"), "login") == reporter)
-      add("comment " + std::to_string(place), text_of(comment, "body"));
+    if (!reporter.empty() && text_at(child(comment, "author"), "login") == reporter)
+      add("comment " + std::to_string(place), text_at(comment, "body"));
   }
   if (place > 0 && !issue.contains("author"))
     submission.notes.emplace_back("its comments were left out, since the export lacks the field `author`");
-  for (const ExportJson& attachment : list_of(issue, "attachments"))
-    add("attachment/" + std::string(text_of(attachment, "name")), text_of(attachment, "text"));
+  for (const Json& attachment : list_at(issue, "attachments"))
+    add("attachment/" + text_at(attachment, "name"), text_at(attachment, "text"));
 }
 
-ExportJson parse(const std::string& record) {
-  ExportJson json = ExportJson::parse(record, nullptr, false);
-  return json.is_discarded() ? ExportJson::parse(printable(record), nullptr, false)
-                             : json;  // Invalid UTF-8 may be all.
+Json parse(const std::string& record) {
+  Json json = Json::parse(record, nullptr, false);
+  return json.is_discarded() ? Json::parse(printable(record), nullptr, false) : json;  // Invalid UTF-8 may be all.
 }
 
 // Where the records begin. A few lines may come first, such as a warning that `2>&1` let in.
@@ -152,7 +133,7 @@ void read_issue_export(const Heading& file, Source& text, const Receiver& receiv
   std::int64_t place = 0;
   std::int64_t textless = 0;
   split_json_records(text, [&](const JsonRecord& record) {
-    const ExportJson issue = record.damage.empty() ? parse(record.text) : ExportJson();
+    const Json issue = record.damage.empty() ? parse(record.text) : Json();
     const bool has_text = issue.contains("title") || issue.contains("body") || issue.contains("comments") ||
                           issue.contains("attachments");
     if (record.adrift && !(has_text && (issue.contains("number") || issue.contains("title")))) return false;
@@ -163,7 +144,7 @@ void read_issue_export(const Heading& file, Source& text, const Receiver& receiv
                         "; export the issues again");
       return false;
     }
-    if (const ExportJson& schema = field(issue, "schema"); !schema.is_null() && schema != export_schema) {
+    if (const Json& schema = child(issue, "schema"); !schema.is_null() && schema != export_schema) {
       throw Error(file.name + ": this export has schema " + clip(schema.dump(), 40) + ", and this checkfail reads " +
                   std::to_string(export_schema) + "; upgrade checkfail");
     }

@@ -2,7 +2,7 @@
 
 #include "search/pattern.h"
 #include "text/strings.h"
-#include "triage/input/dates.h"
+#include "text/time.h"
 #include "triage/output/outputs.h"
 
 namespace checkfail::triage {

@@ -1,44 +1,34 @@
-#include <nlohmann/json.hpp>
 #include <unordered_map>
 
-#include "triage/input/dates.h"
+#include "text/json.h"
+#include "text/time.h"
 #include "triage/output/outputs.h"
-#include "triage/output/phrases.h"
 #include "triage/output/page/page.h"
+#include "triage/output/phrases.h"
 
 // The page is drawn from the JSON report, to which each report's advice and excerpt are added.
 
 namespace checkfail::triage {
 namespace {
 
-using Json = nlohmann::ordered_json;
-
 constexpr int schema = 1;
 
-Json or_null(const std::string& text) {
-  return text.empty() ? Json() : Json(text);
-}
-
-std::string dump(const Json& json) {
-  return json.dump(-1, ' ', false, Json::error_handler_t::replace);
-}
-
-void add_summary(Json& json, const Group& group) {
+void add_summary(OrderedJson& json, const Group& group) {
   const auto time = [](const std::optional<std::int64_t>& seconds) {
-    return seconds ? Json(iso_time(*seconds)) : Json();
+    return seconds ? OrderedJson(iso_time(*seconds)) : OrderedJson();
   };
   json["count"] = group.reports.size();
-  Json& confidence = json["confidence"];
+  OrderedJson& confidence = json["confidence"];
   for (std::size_t level = 0; level < group.confidences.size(); ++level)
     confidence[name_of(static_cast<Confidence>(level))] = group.confidences.at(level);
   json["first_seen"] = time(group.first_seen);
   json["last_seen"] = time(group.last_seen);
-  Json& setup = json["setup"] = Json::object();
+  OrderedJson& setup = json["setup"] = OrderedJson::object();
   for (std::size_t facet = 0; facet < facet_count; ++facet) {
     for (const auto& [value, count] : group.facets.at(facet))
       setup[facet_names.at(facet).key].push_back({{"value", value}, {"count", count}});
   }
-  Json& traits = json["in_common"] = Json::array();
+  OrderedJson& traits = json["in_common"] = OrderedJson::array();
   for (const Trait& trait : group.traits) {
     traits.push_back({{"text", trait.text},
                       {"fact", facet_names.at(trait.facet).key},
@@ -50,35 +40,35 @@ void add_summary(Json& json, const Group& group) {
   }
 }
 
-Json fingerprint_json(const Group& group, bool with_links) {
+OrderedJson fingerprint_json(const Group& group, bool with_links) {
   const Report& newest = group.newest();
   const std::vector<std::string>& parts = newest.fingerprint_parts;
-  Json json{{"fingerprint", newest.fingerprint}, {"weak", newest.weak}, {"message", newest.message}};
+  OrderedJson json{{"fingerprint", newest.fingerprint}, {"weak", newest.weak}, {"message", newest.message}};
   json["made_from"] = {{"message", parts.front()}, {"frames", std::vector(parts.begin() + 1, parts.end())}};
   add_summary(json, group);
   json["draft"] = or_null(draft_command(group));
   if (!with_links) return json;
-  Json& links = json["links"];
+  OrderedJson& links = json["links"];
   for (const Report* report : group.reports)
     links.push_back(report->heading.url.empty() ? report->heading.name : report->heading.url);
   return json;
 }
 
-Json cause_json(const CauseGroup& cause, bool with_links) {
-  Json json{{"id", cause.id()}, {"title", cause.title}, {"owner", or_null(cause.newest().owner)}};
-  json["retry"] = cause.id() == unrecognized ? Json() : Json(cause.newest().retry);
+OrderedJson cause_json(const CauseGroup& cause, bool with_links) {
+  OrderedJson json{{"id", cause.id()}, {"title", cause.title}, {"owner", or_null(cause.newest().owner)}};
+  json["retry"] = cause.id() == unrecognized ? OrderedJson() : OrderedJson(cause.newest().retry);
   add_summary(json, cause);
-  Json& fingerprints = json["fingerprints"];
+  OrderedJson& fingerprints = json["fingerprints"];
   for (const Group& group : cause.fingerprints) fingerprints.push_back(fingerprint_json(group, with_links));
   return json;
 }
 
 // What a report lacks is left out, which keeps 100,000 of them small.
-Json report_json(const Report& report) {
+OrderedJson report_json(const Report& report) {
   constexpr std::size_t most_fields = 24;
   const Heading& heading = report.heading;
-  Json json = Json::object();
-  json.get_ref<Json::object_t&>().reserve(most_fields);  // Growing would copy every value.
+  OrderedJson json = OrderedJson::object();
+  json.get_ref<OrderedJson::object_t&>().reserve(most_fields);  // Growing would copy every value.
   const auto put = [&](const char* key, const auto& value) {
     if (!value.empty()) json[key] = value;
   };
@@ -99,7 +89,7 @@ Json report_json(const Report& report) {
   put("file", report.file);
   if (report.line > 0) json["line"] = report.line;
   if (report.rank) json["rank"] = *report.rank;
-  Json& setup = json["setup"] = Json::object();
+  OrderedJson& setup = json["setup"] = OrderedJson::object();
   for (std::size_t facet = 0; facet < facet_count; ++facet) {
     if (!report.facets.at(facet).empty()) setup[facet_names.at(facet).key] = report.facets.at(facet);
   }
@@ -120,8 +110,8 @@ class AdviceTable {
 
   const std::vector<const Report*>& givers() const { return givers_; }
 
-  static Json json_of(const Report* report) {
-    Json fixes = Json::array();
+  static OrderedJson json_of(const Report* report) {
+    OrderedJson fixes = OrderedJson::array();
     for (const Fix& fix : report->fixes)
       fixes.push_back({{"text", fix.text}, {"command", fix.command}, {"warning", fix.warning}});
     return {{"why", report->why}, {"decide", report->decide}, {"fixes", std::move(fixes)}};
@@ -136,30 +126,30 @@ class AdviceTable {
 void write_list(const Sink& sink, const std::string& key, const auto& items, const auto& json_of) {
   sink(",\n\"" + key + "\":[");
   const char* separator = "\n";
-  for (const auto& item : items) sink(std::exchange(separator, ",\n") + dump(json_of(item)));
+  for (const auto& item : items) sink(std::exchange(separator, ",\n") + to_text(json_of(item)));
   sink("]");
 }
 
 void write_document(const Triage& triage, bool for_page, const Sink& sink) {
   const Pile& pile = triage.pile;
-  const Json totals{{"reports", pile.reports.size()},
-                    {"failures", pile.reports.size() - triage.harmless.size()},
-                    {"unrecognized", triage.unrecognized_reports},
-                    {"no_failure", triage.harmless.size()},
-                    {"causes", triage.causes.size() - (triage.unrecognized_reports > 0 ? 1 : 0)},
-                    {"fingerprints", triage.fingerprints},
-                    {"unreadable", pile.unreadable.size()}};
-  std::string head = dump({{"schema", schema},
-                           {"redacted", pile.redacted},
-                           {"file_dates_used", triage.file_dates_used},
-                           {"notes", pile.notes},
-                           {"totals", totals}});
+  const OrderedJson totals{{"reports", pile.reports.size()},
+                           {"failures", pile.reports.size() - triage.harmless.size()},
+                           {"unrecognized", triage.unrecognized_reports},
+                           {"no_failure", triage.harmless.size()},
+                           {"causes", triage.causes.size() - (triage.unrecognized_reports > 0 ? 1 : 0)},
+                           {"fingerprints", triage.fingerprints},
+                           {"unreadable", pile.unreadable.size()}};
+  std::string head = to_text({{"schema", schema},
+                              {"redacted", pile.redacted},
+                              {"file_dates_used", triage.file_dates_used},
+                              {"notes", pile.notes},
+                              {"totals", totals}});
   head.pop_back();
   sink(head);
   write_list(sink, "causes", triage.causes, [&](const CauseGroup& cause) { return cause_json(cause, !for_page); });
   AdviceTable advice;
   write_list(sink, "reports", pile.reports, [&](const Report& report) {
-    Json json = report_json(report);
+    OrderedJson json = report_json(report);
     if (!for_page || report.cause == no_failure) return json;
     json["advice"] = advice.index_of(report);
     json["excerpt_line"] = report.excerpt.first;
@@ -168,7 +158,7 @@ void write_document(const Triage& triage, bool for_page, const Sink& sink) {
   });
   if (for_page) write_list(sink, "advice", advice.givers(), AdviceTable::json_of);
   write_list(sink, "unreadable", pile.unreadable, [](const Unreadable& item) {
-    return Json{{"input", item.input}, {"problem", item.problem}};
+    return OrderedJson{{"input", item.input}, {"problem", item.problem}};
   });
   sink("}\n");
 }

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "text/strings.h"
-#include "triage/input/dates.h"
+#include "text/time.h"
 
 namespace checkfail::triage {
 namespace {

@@ -1,4 +1,5 @@
 #include "catch.h"
+#include "diagnose/diagnose.h"
 #include "support/analysis.h"
 #include "text/strings.h"
 
@@ -127,6 +128,28 @@ TEST_CASE("a fingerprint is the crash's, not the machine's", "[diagnose]") {
   // People store these. They are FNV-1a of "KeyError: 0\n" and of "SIGKILL", and rules play no part in them.
   CHECK(diagnose(traceback("KeyError: 3")).fingerprint == "1-dc0818a8f4ff0eee");
   CHECK(diagnose("Killed\n").fingerprint == "1-c947d3b6fa64c996");
+}
+
+TEST_CASE("between files, the first error is found across New Year", "[diagnose]") {
+  Findings findings = collect_texts({{"a.log", "F0101 00:00:01.000000 7 a.cc:1] Check failed: later\n"},
+                                     {"b.log", "F1231 23:59:59.000000 7 b.cc:1] Check failed: sooner\n"}},
+                                    built_in_matcher());
+  CHECK(Analysis(built_in_rules(), findings).conclude().origin.value_or(Event()).file == "b.log");
+}
+
+TEST_CASE("each step towards the origin says why it was taken", "[diagnose]") {
+  const Diagnosis diagnosis = diagnose(
+      "ERROR: the cache is stale\nstep 1 loss 2.0\nstep 2 loss 1.9\n"
+      "Traceback (most recent call last):\n  File \"a.py\", line 1, in <module>\nzoo.WombatError: gone\n\n"
+      "During handling of the above exception, another exception occurred:\n\n"
+      "Traceback (most recent call last):\n  File \"a.py\", line 3, in <module>\n"
+      "AssertionError: Torch not compiled with CUDA enabled\n");
+  std::vector<std::string> steps;
+  for (const OriginStep& step : diagnosis.origin_steps) {
+    steps.push_back(std::string(step.step) + " " + std::to_string(step.line));
+    CHECK_FALSE(step.reason.empty());
+  }
+  CHECK(steps == std::vector<std::string>{"survived 1", "first-choice 6", "chain 12"});
 }
 
 }  // namespace

@@ -10,6 +10,7 @@
 #include "search/required_literals.h"
 #include "support/random_text.h"
 #include "text/strings.h"
+#include "text/time.h"
 #include "text/utf8.h"
 
 namespace checkfail::test {
@@ -149,6 +150,32 @@ TEST_CASE("shell words are quoted only where they must be", "[text]") {
   CHECK(shell_quote("data/train.lmdb") == "data/train.lmdb");
   CHECK(shell_quote("a'; b") == R"('a'\''; b')");
   CHECK(shell_quote("") == "''");
+}
+
+TEST_CASE("times are read in each form that logs use", "[text]") {
+  CHECK(parse_time("2025-03-01T12:00:00Z") == 1740830400);
+  CHECK(parse_time("2025/03/01 14:00:00,250+02:00") == 1740830400);
+  CHECK(parse_time("20250301 12:00:00.000001") == 1740830400);
+  CHECK(parse_time("2025-03-01") == 1740787200);
+  for (const char* text : {"", "2025-02-30", "2025-03-01 24:00:00", "0301 12:00:00", "12:00:00"})
+    CHECK_FALSE(parse_time(text));
+  const Timestamp december = parse_timestamp("Dec 31 23:59:00").value_or(Timestamp());
+  CHECK(iso_time(to_seconds(december, Zone::utc, 1735700000)) == "2024-12-31T23:59:00Z");
+}
+
+TEST_CASE("times are ordered across New Year, zones and fractions", "[text]") {
+  for (const auto& [first, second] : {std::pair("1231 23:59:59.9", "0101 00:00:00.1"),
+                                      {"2025-12-31 23:59:59", "0101 00:00:01"},
+                                      {"0228 23:59:59", "0229 00:00:00"},
+                                      {"2025-01-01 00:00:00", "2025-12-01 00:00:00"},
+                                      {"0301 12:00:00.09", "0301 12:00:00.1"},
+                                      {"2025-03-01T13:00:00+02:00", "2025-03-01T12:00:00Z"}}) {
+    INFO(first << " and " << second);
+    const Timestamp a = parse_timestamp(first).value_or(Timestamp());
+    const Timestamp b = parse_timestamp(second).value_or(Timestamp());
+    CHECK(is_earlier(a, b));
+    CHECK_FALSE(is_earlier(b, a));
+  }
 }
 
 }  // namespace

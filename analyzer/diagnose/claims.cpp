@@ -1,0 +1,73 @@
+#include "diagnose/claims.h"
+
+#include <algorithm>
+
+#include "diagnose/survival.h"
+
+namespace checkfail {
+namespace {
+
+Claim claim_of(const Judgement& judgement) {
+  const Event& event = *judgement.event;
+  const bool known = judgement.specific();
+  if (judgement.role == Role::harmless || judgement.is_nothing()) return Claim::none;
+  if (judgement.role == Role::clue) return judgement.signature->stands_alone ? Claim::lone_clue : Claim::none;
+  if (event.ignored) return Claim::lone_clue;
+  if (event.kind == EventKind::stack && !known) return Claim::fragment;
+  if (judgement.role == Role::consequence || event.wraps)
+    return known && !judgement.causes.empty() ? Claim::consequence : Claim::ending;
+  if (event.kind == EventKind::notice) return known ? Claim::failure : Claim::death;
+  if (event.kind == EventKind::stack) return Claim::death;
+  if (!known && may_be_quotation(event) && event.message == event.exception_type) return Claim::complaint;
+  if (stops_program(event) || (event.kind == EventKind::error && known)) return Claim::failure;
+  return known ? Claim::symptom : Claim::complaint;
+}
+
+}  // namespace
+
+Claims::Claims(const std::vector<Judgement>& judged, const Findings& findings)
+    : judged_(judged), survivals_(find_survivals(judged, findings)) {
+  for (std::size_t i = 0; i < size(); ++i) {
+    claims_.push_back(survivals_[i].empty() ? claim_of(judged[i]) : Claim::none);
+    if (findings.files.size() > 1) times_.push_back(parse_timestamp(event(i).time));
+  }
+  // A restarted job's failure is that of the last attempt that failed.
+  bool failed_later = false;
+  for (std::size_t i = size(); i-- > 0;) {
+    if (failed_later && judged[i].signature != nullptr && judged[i].signature->restart) {
+      attempt_start_ = i;
+      break;
+    }
+    failed_later = failed_later || claims_[i] <= Claim::consequence;
+  }
+}
+
+// Within a file the text gives the order. Between files only the clock can.
+bool Claims::before(std::size_t a, std::size_t b) const {
+  const bool timed = !times_.empty() && event(a).file != event(b).file && times_[a] && times_[b];
+  return timed ? is_earlier(*times_[a], *times_[b]) : a < b;
+}
+
+EventIndex Claims::earliest(const std::function<bool(std::size_t)>& test) const {
+  EventIndex found;
+  for (std::size_t i = attempt_start_; i < size(); ++i) {
+    if (test(i) && (!found || before(i, *found))) found = i;
+  }
+  return found;
+}
+
+bool stops_program(const Event& event) {
+  return event.kind == EventKind::check || event.kind == EventKind::fatal || event.kind == EventKind::exception;
+}
+
+bool is_near(const Event& earlier, const Event& later) {
+  constexpr std::int64_t nearby_lines = 60;
+  return earlier.file == later.file &&
+         later.first_line - std::max(earlier.last_line, earlier.last_seen) <= nearby_lines;
+}
+
+bool may_be_quotation(const Event& event) {
+  return event.frames.empty() && event.severity == Severity::none && event.kind != EventKind::notice;
+}
+
+}  // namespace checkfail

@@ -1,0 +1,53 @@
+#include "diagnose/quotations.h"
+
+#include "text/strings.h"
+
+namespace checkfail {
+namespace {
+
+// A quotation may leave out the start of an exception's text, and add words around a check's expression.
+bool repeats_words(const Event& later, const Event& quotation) {
+  if (!quotation.expression.empty() && quotation.expression == later.expression) return true;
+  std::string words = collapse_space(headline(quotation));
+  const std::string& type = quotation.exception_type;
+  if (!type.empty() && type == later.exception_type && words.starts_with(type + ": ")) words.erase(0, type.size() + 2);
+  return contains(collapse_space(later.message), words);
+}
+
+}  // namespace
+
+std::optional<Choice> original_of(const Claims& claims, std::size_t quotation) {
+  const Judgement& quoted = claims.judgement(quotation);
+  const Event& first = *quoted.event;
+  if (!may_be_quotation(first)) return std::nullopt;
+  const EventIndex original = claims.earliest([&](std::size_t i) {
+    const Event& event = claims.event(i);
+    if (i <= quotation || claims[i] == Claim::none || event.file != first.file) return false;
+    if (event.frames.empty() && event.severity == Severity::none) return false;  // It says no more.
+    if (quoted.specific() ? claims.judgement(i).signature != quoted.signature : !repeats_words(event, first))
+      return false;
+    if (first.in_prose || event.passage != first.passage) return true;
+    // Within one paste, a program may just have printed two errors of a kind.
+    const bool same_words =
+        first.kind == EventKind::exception || contains(collapse_space(event.message), quoted.matched);
+    return same_words && !event.frames.empty();
+  });
+  if (!original) return std::nullopt;
+  return Choice{*original, "the earlier line only quotes this error"};
+}
+
+std::optional<Choice> completion_of(const Claims& claims, std::size_t quotation, const std::set<std::size_t>& visited) {
+  const Judgement& quoted = claims.judgement(quotation);
+  const Event& first = *quoted.event;
+  if (!may_be_quotation(first) || quoted.likely) return std::nullopt;
+  const EventIndex whole = claims.earliest([&](std::size_t i) {
+    const Judgement& other = claims.judgement(i);
+    if (i <= quotation || visited.contains(i) || claims[i] > Claim::symptom) return false;
+    if (!other.specific() || other.signature == quoted.signature) return false;  // It tells no more of the cause.
+    return other.event->file == first.file && other.event->rank == first.rank && repeats_words(*other.event, first);
+  });
+  if (!whole) return std::nullopt;
+  return Choice{*whole, "the earlier line quotes only the start of this error"};
+}
+
+}  // namespace checkfail
