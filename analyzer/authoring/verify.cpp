@@ -18,6 +18,7 @@ class Verifier {
   Verification run() {
     for (const Signature& signature : book_.signatures) verify(signature);
     for (const FactRule& rule : book_.facts) verify(rule);
+    for (const LineRule& rule : book_.lines) verify(rule);
     verify_causes();
     return std::move(result_);
   }
@@ -122,6 +123,18 @@ class Verifier {
       };
       if (std::any_of(rule.sets.begin(), rule.sets.end(), sets_it))
         problem(example.place, "noisy: this near miss gives the fact; narrow the pattern");
+    }
+  }
+
+  void verify(const LineRule& rule) {
+    if (rule.matches.empty()) problem(rule.place, "this line rule has no example; add `matches`");
+    result_.examples += static_cast<std::int64_t>(rule.matches.size() + rule.ignores.size());
+    for (const Example& example : rule.matches) {
+      if (!rule.fits(example.log))
+        problem(example.place, "missing: the patterns do not match this example; fix one of them");
+    }
+    for (const Example& example : rule.ignores) {
+      if (rule.fits(example.log)) problem(example.place, "noisy: the patterns match this near miss; narrow them");
     }
   }
 

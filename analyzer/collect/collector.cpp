@@ -48,6 +48,7 @@ class Collector : public Listener {
     if (quiet_ && collapse_space(body) == trim(body)) return std::nullopt;
     return matcher_.match_line(body);
   }
+  bool is(LineKind kind, std::string_view text) const override { return matcher_.book().is_line(kind, text); }
   void aftermath(std::int64_t order, Aftermath aftermath) override { events_.set_aftermath(order, aftermath); }
   void event(Event&& event) override {
     event.file = file_;

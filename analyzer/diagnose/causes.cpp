@@ -68,9 +68,8 @@ std::vector<std::string> useful_probes(const CauseRule& rule, const Context& log
     const ProbeRule* probe = find_rule(log_alone.book->probes, id);
     if (probe == nullptr) return true;
     const auto& skips = probe->skips;
-    return std::any_of(skips.begin(), skips.end(), [&](const auto& skip) {
-      return !contains(skip.first.source(), "probe.") && skip.first.is_true(log_alone);
-    });
+    return std::any_of(skips.begin(), skips.end(),
+                       [&](const auto& skip) { return !skip.first.reads("probe.") && skip.first.is_true(log_alone); });
   });
   return ids;
 }
@@ -98,7 +97,7 @@ Weighed weigh(const CauseRule& rule, const Judgement& origin, const Context& con
     // What holds without any probe is the log's word, and cannot confirm.
     const bool confirms = evidence.effect == Effect::confirms && !evidence.when.is_true(log_alone);
     confirmed = confirmed || confirms;
-    tied_to_error = tied_to_error || (confirms && contains(evidence.when.source(), "event."));
+    tied_to_error = tied_to_error || (confirms && evidence.when.reads("event."));
     ruled_out = ruled_out || evidence.effect == Effect::rules_out;
     weakened = weakened || evidence.effect == Effect::weakens;
     result.weight += evidence.effect == Effect::weakens ? -1 : 1;

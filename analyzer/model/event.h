@@ -34,6 +34,7 @@ struct Frame {
   int line = 0;
   std::string library;
   bool python = false;
+  std::string code;    // Its source line, where a Python traceback shows it.
   std::string folded;  // The kind of frame rule that covers it ("logging"); empty for a frame that matters.
 };
 

@@ -6,6 +6,9 @@
 
 namespace checkfail {
 
+// The kinds of ordinary line that rules/lines.toml describes.
+enum class LineKind { progress, finish, recovery, prose, prompt, source_code };
+
 // A line as its program printed it, with the wrappers taken off. One line of the input can give several.
 struct Line {
   std::string text;

@@ -12,7 +12,11 @@ namespace checkfail {
 enum class Extent {
   line,       // Only over indented lines.
   paragraph,  // To the next blank line, log record or stack.
+  summary,    // Over blank lines too, until a line has Cue::end_of_summary.
 };
+
+// An error that is printed in two parts, as C++'s "terminate called" and "what():" are.
+enum class Part { whole, announcement, reason };
 
 // A line that begins an event. The message starts at the group `message`, or else where the pattern matched.
 // Other groups: source, type, signal, code, pid, rank, host.
@@ -20,6 +24,7 @@ struct Opening {
   std::string pattern;
   EventKind kind;
   Extent extent = Extent::line;
+  Part part = Part::whole;
 };
 
 // A line that shapes the lines around it and is no event itself.
@@ -43,6 +48,31 @@ struct Marker {
   Mark mark;
 };
 
+// Wording that the parser asks about at one point of its work.
+enum class Cue {
+  failed_check,        // In a fatal line: it is a failed check.
+  end_of_summary,      // In a line of a Mark::summary's message: it is the last.
+  new_traceback,       // In a line without a prefix: it is not the rest of another writer's native record.
+  original_traceback,  // In a traceback's header: it holds the error that the open message only passes on.
+  failure_header,      // In a stack's header: it tells of a failure even if no frame follows.
+  traceback_frame,     // In a Python frame: it is a traceback's, and so comes before its message.
+  failing_line,        // At the start of a quoted source line: the pointer to the line that failed.
+  exception_name,      // At the start of the line after frames: an exception's type, as the first group.
+};
+
+struct CuePattern {
+  std::string pattern;
+  Cue cue;
+};
+
+// What a format's `headers` stand before.
+enum class HeaderUse {
+  library_log,      // A library's log records.
+  application_log,  // A program's own records. A traceback after a warning or an error there was caught and logged.
+  error_source,     // An error, and the header's source is where that was raised.
+  test_failure,     // A line within a traceback. At the error level and without a type, it is a failed assert.
+};
+
 // What one family of programs prints. All patterns are RE2. The parser is the same for all formats.
 struct Format {
   std::string name;
@@ -53,10 +83,13 @@ struct Format {
   // A logger's prefix, anchored. Groups: level (or error, for an error under another name), time, pid, source,
   // rank, host, silent (for tracing), and keep, its end, which stays in the message.
   std::vector<std::string> headers;
+  HeaderUse header_use = HeaderUse::library_log;
+  std::string assert_type;  // For HeaderUse::test_failure: the exception that a failed assert is.
   std::vector<Opening> openings;
   // The end of a message that only introduces the real one, which may follow after blank lines.
   std::vector<std::string> introductions;
   std::vector<Marker> markers;
+  std::vector<CuePattern> cues;
   // A stack frame. Groups: function, file, line, library.
   std::vector<std::string> native_frames;
   std::vector<std::string> python_frames;

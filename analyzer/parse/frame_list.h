@@ -9,6 +9,8 @@
 
 namespace checkfail {
 
+enum class FrameOrder { innermost_first, outermost_first };
+
 constexpr std::size_t most_frames = 256;
 
 // Frames in the order read. Past `most_frames` it keeps both ends.
@@ -26,13 +28,18 @@ class FrameList {
     }
   }
 
+  // The source line that the traceback shows for the frame added last.
+  void set_code(const std::string& code) {
+    if (!empty()) (tail_.empty() ? head_ : tail_).back().code = code;
+  }
+
   bool empty() const { return head_.empty(); }
   std::size_t size() const { return head_.size() + tail_.size(); }
 
-  // Appends the frames to the event's, and empties the list.
-  void move_to(Event& event, bool reversed) {
+  // Appends the frames to the event's, innermost first, and empties the list.
+  void move_to(Event& event, FrameOrder order) {
     head_.insert(head_.end(), std::make_move_iterator(tail_.begin()), std::make_move_iterator(tail_.end()));
-    if (reversed) std::reverse(head_.begin(), head_.end());
+    if (order == FrameOrder::outermost_first) std::reverse(head_.begin(), head_.end());
     if (event.frames.empty()) event.frames.swap(head_);
     event.frames.insert(event.frames.end(), std::make_move_iterator(head_.begin()),
                         std::make_move_iterator(head_.end()));

@@ -132,7 +132,7 @@ Record read_record(std::string_view line) {
     const auto take = [&](std::string_view group, std::string_view& field) {
       if (const std::string_view text = match.named(group); !text.empty()) field = text;
     };
-    if (!record.has_header) record.format = headers[found.front()]->name;
+    if (!record.has_header) record.format = headers[found.front()];
     record.has_header = true;
     record.silent = record.silent || !match.named("silent").empty();
     take("source", record.source);
@@ -200,7 +200,22 @@ std::optional<FoundOpening> find_opening(std::string_view body) {
     }
   }
   if (best == nullptr) return std::nullopt;
-  return FoundOpening{event_of(*best, best_match, body), best->extent, body.substr(0, best_match.begin())};
+  return FoundOpening{event_of(*best, best_match, body), best->extent, body.substr(0, best_match.begin()), best->part};
+}
+
+Match find_cue(Cue cue, std::string_view text) {
+  static const std::vector<std::pair<Cue, Pattern>> patterns = [] {
+    std::vector<std::pair<Cue, Pattern>> all;
+    for (const Format& format : all_formats()) {
+      for (const CuePattern& each : format.cues) all.emplace_back(each.cue, Pattern(each.pattern));
+    }
+    return all;
+  }();
+  for (const auto& [meaning, pattern] : patterns) {
+    if (meaning != cue) continue;
+    if (Match match = pattern.find(text)) return match;
+  }
+  return {};
 }
 
 bool is_introduction(std::string_view message) {
@@ -211,7 +226,7 @@ bool is_introduction(std::string_view message) {
 
 std::string logger_of(const Record& record) {
   if (!record.has_header) return "";
-  return std::string(record.format).append(name_of(record.severity)).append(record.source);
+  return std::string(record.format->name).append(name_of(record.severity)).append(record.source);
 }
 
 std::string_view without_bars(std::string_view body) {

@@ -7,6 +7,7 @@
 
 #include "model/event.h"
 #include "parse/format.h"
+#include "search/pattern.h"
 
 namespace checkfail {
 
@@ -17,18 +18,21 @@ struct Record {
   bool has_header = false;
   bool silent = false;  // Tracing, in which nothing is a failure.
   Severity severity = Severity::none;
-  std::string_view format;
+  const Format* format = nullptr;  // Of its first header.
   std::string_view source;
   std::string_view time;
   std::string_view process;
   std::string_view host;
   std::optional<int> rank;
+
+  bool has(HeaderUse use) const { return format != nullptr && format->header_use == use; }
 };
 
 struct FoundOpening {
   Event event;  // With the message's first line, and whatever else the line tells.
   Extent extent = Extent::line;
   std::string_view lead;  // What stands before it on the line.
+  Part part = Part::whole;
 };
 
 struct FoundFrame {
@@ -53,6 +57,9 @@ std::optional<FoundFrame> find_frame(std::string_view body);
 
 // The opening that begins earliest.
 std::optional<FoundOpening> find_opening(std::string_view body);
+
+// Where one of the formats' patterns for the cue matches.
+Match find_cue(Cue cue, std::string_view text);
 
 // Whether a message so far is empty, or only introduces what is to come.
 bool is_introduction(std::string_view message);

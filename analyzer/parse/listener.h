@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "model/event.h"
+#include "model/line.h"
 
 namespace checkfail {
 
@@ -15,6 +16,9 @@ class Listener {
 
   // For a line that no format claims: the offset at which a signature recognises it, if one does.
   virtual std::optional<std::size_t> recognise(std::string_view body) = 0;
+
+  // Whether the rules say that the text is a line of this kind.
+  virtual bool is(LineKind kind, std::string_view text) const = 0;
 
   // A finished event. Events finish in no promised order; Event::order tells how they began.
   virtual void event(Event&& event) = 0;

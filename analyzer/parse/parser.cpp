@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "parse/routine.h"
 #include "search/pattern.h"
 #include "text/strings.h"
 
@@ -11,7 +10,7 @@ namespace checkfail {
 
 void Parser::read_quiet(const Line& line) {
   constexpr std::size_t most_held = 64;
-  if (awake() || held_.size() == most_held || !is_progress(line.text)) return read(line);
+  if (awake() || held_.size() == most_held || !listener_.is(LineKind::progress, line.text)) return read(line);
   std::erase_if(held_, [&](const Line& held) { return held.stream == line.stream; });
   held_.push_back(line);
 }
@@ -40,9 +39,10 @@ bool Parser::read_piece(const Line& line, std::string_view piece) {
   const Record record = read_record(piece);
   if (record.silent) return false;
   std::string name = line.stream;
-  if (name.empty() && !record.has_header && !contains(piece, "Traceback (most")) {
+  if (name.empty() && !record.has_header) {
     const auto previous = streams_.find(previous_stream_);
-    if (previous != streams_.end() && previous->second.in_native_record()) name = previous_stream_;
+    if (previous != streams_.end() && previous->second.in_native_record() && !find_cue(Cue::new_traceback, piece))
+      name = previous_stream_;
   }
   StreamParser& stream = stream_named(name);
   if (stream.last_event_line() > 0 && line.number - stream.last_event_line() > open_span) stream.close();
@@ -74,7 +74,7 @@ bool Parser::ends_in_progress() const {
   static const Pattern fraction(R"((\d+) ?/ ?(\d+))");
   const Match steps = fraction.find(last_text_);
   const bool last_step = contains(last_text_, "100%") || (steps && steps[1] == steps[2]);
-  return is_progress(last_text_) && !is_finish(last_text_) && !last_step;
+  return listener_.is(LineKind::progress, last_text_) && !listener_.is(LineKind::finish, last_text_) && !last_step;
 }
 
 }  // namespace checkfail

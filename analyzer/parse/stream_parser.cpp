@@ -2,8 +2,6 @@
 
 #include <utility>
 
-#include "parse/routine.h"
-#include "search/pattern.h"
 #include "text/strings.h"
 #include "text/utf8.h"
 
@@ -19,7 +17,7 @@ constexpr std::size_t longest_lead = 280;  // Kept before a signature's match in
 void StreamParser::read(const Line& line, const Record& record) {
   const bool warned = record.severity >= Severity::warning;
   if (trim(record.body).empty() && record.severity != Severity::fatal) {
-    if (open_) open_->after_blank = true;
+    if (open_) ++open_->blank_lines;
     return;
   }
   if (const auto mark = find_mark(record.body)) {
@@ -32,18 +30,20 @@ void StreamParser::read(const Line& line, const Record& record) {
     const bool opened = opening && on_opening(std::move(*opening), line, record);
     if (!opened && !continue_message(line, record)) on_other_line(line, record);
   }
-  previous_line_warned_ = warned && (record.format == "logger" || announces_recovery(record.body));
+  previous_line_warned_ =
+      warned && (record.has(HeaderUse::application_log) || listener_.is(LineKind::recovery, record.body));
 }
 
 void StreamParser::close() {
   close_event();
   abandon_traceback();
   watched_.clear();
-  next_is_chained_ = next_is_ignored_ = next_is_summary_ = previous_line_warned_ = false;
+  next_ = Next::plain;
+  previous_line_warned_ = false;
 }
 
 bool StreamParser::message_is_waiting() const {
-  return open_ && open_->taking_text && is_introduction(open_->event.message);
+  return open_ && open_->takes_text() && is_introduction(open_->event.message);
 }
 
 void StreamParser::on_mark(const FoundMark& found, const Line& line, const Record& record) {
@@ -51,43 +51,44 @@ void StreamParser::on_mark(const FoundMark& found, const Line& line, const Recor
     case Mark::traceback:
     case Mark::leading_stack:
       begin_traceback(line, record);
-      traceback_->outermost_first = found.mark == Mark::traceback;
+      traceback_->order = found.mark == Mark::traceback ? FrameOrder::outermost_first : FrameOrder::innermost_first;
       break;
     case Mark::aside:
       if (open_ && message_is_waiting()) open_->event.wraps = true;
       close_event();
       if (!traceback_) begin_traceback(line, record);
-      traceback_->aside = true;
+      traceback_->kind = Traceback::Kind::aside;
       break;
     case Mark::stack:
     case Mark::own_stack:
     case Mark::other_stack:
       if (!open_) {
         if (!traceback_) begin_traceback(line, record);
-        traceback_->outermost_first = false;
+        traceback_->order = FrameOrder::innermost_first;
         break;
       }
       if (found.mark == Mark::own_stack) open_->frames = {};
-      open_->muted = found.mark == Mark::other_stack && !open_->frames.empty();
-      open_->taking_text = false;
+      // With no frames of its own, another thread's are better than none.
+      open_->phase =
+          found.mark == Mark::other_stack && !open_->frames.empty() ? Open::Phase::foreign_frames : Open::Phase::frames;
       open_->idle_lines = 0;
       last_event_line_ = open_->event.last_line = line.number;
       break;
     case Mark::inset:
-      if (open_) open_->in_inset = open_->taking_text = true;
+      if (open_) open_->phase = Open::Phase::inset;
       break;
     case Mark::chained:
       close_event();
-      next_is_chained_ = true;
+      next_ = Next::chained;
       break;
     case Mark::ignored:
       close_event();
-      next_is_ignored_ = true;
+      next_ = Next::ignored;
       break;
     case Mark::summary:
       if (open_ && (message_is_waiting() || open_->event.kind == EventKind::fatal)) open_->event.wraps = true;
       close_event();
-      next_is_summary_ = true;
+      next_ = Next::summary;
       last_event_line_ = line.number;
       break;
     case Mark::subject:
@@ -103,22 +104,21 @@ void StreamParser::on_mark(const FoundMark& found, const Line& line, const Recor
 // Messages quote other errors: on the line that they introduce, on indented lines, and within their paragraph.
 bool StreamParser::is_quoted_by_open_message(const FoundOpening& found, const Record& record) const {
   const EventKind kind = found.event.kind;
-  if (open_->to_its_source || open_->event.message.empty()) return true;
+  if (open_->extent == Extent::summary || open_->event.message.empty()) return true;
   if (kind == EventKind::notice) return false;
-  const bool in_paragraph = open_->extent == Extent::paragraph && !open_->after_blank;
+  const bool in_paragraph = open_->extent == Extent::paragraph && open_->blank_lines == 0;
   if (open_->event.kind != EventKind::exception) return in_paragraph && kind == EventKind::error;
   if (message_is_waiting() || (in_paragraph && (kind == EventKind::error || kind == EventKind::fatal))) return true;
-  return indent_of(record.body) > 0 && !open_->after_blank && !trim(found.lead).empty();
+  return indent_of(record.body) > 0 && open_->blank_lines == 0 && !trim(found.lead).empty();
 }
 
 bool StreamParser::on_opening(FoundOpening&& found, const Line& line, const Record& record) {
   Event& event = found.event;
-  const bool same_record = open_ && open_->taking_text && (!record.has_header || logger_of(record) == open_->logger);
+  const bool same_record = open_ && open_->takes_text() && (!record.has_header || logger_of(record) == open_->logger);
 
-  if (event.message.starts_with("what():") && open_ && open_->event.message.starts_with("terminate called") &&
-      open_->frames.empty()) {
+  if (found.part == Part::reason && open_ && open_->part == Part::announcement && open_->frames.empty()) {
     open_->extent = found.extent;
-    open_->taking_text = true;
+    open_->phase = Open::Phase::message;
     append(event.message, line);
     return true;
   }
@@ -131,32 +131,35 @@ bool StreamParser::on_opening(FoundOpening&& found, const Line& line, const Reco
     if (record.severity == Severity::error && (quoted || event.kind == EventKind::error)) return false;
     if (record.severity < Severity::error && event.kind != EventKind::check) return false;
   }
-  if (quoted && is_source_code(record.body) && event.kind == EventKind::exception && indent_of(record.body) > 0)
+  if (quoted && listener_.is(LineKind::source_code, record.body) && event.kind == EventKind::exception &&
+      indent_of(record.body) > 0)
     return false;
 
-  event.in_prose = is_prose(found.lead);
-  event.handled = quoted && announces_recovery(record.body);
+  event.in_prose = listener_.is(LineKind::prose, found.lead);
+  event.handled = quoted && listener_.is(LineKind::recovery, record.body);
   if (event.kind == EventKind::notice && !event.rank) {
     event.rank = std::exchange(subject_rank_, std::nullopt);
     if (event.host.empty()) event.host = std::exchange(subject_host_, "");
   }
-  open(std::move(event), found.extent, line, record);
+  open(std::move(found), line, record);
   return true;
 }
 
 bool StreamParser::continue_message(const Line& line, const Record& record) {
-  if (!open_ || !open_->taking_text) return false;
+  if (!open_ || !open_->takes_text()) return false;
   const bool repeats_header = record.has_header && !open_->logger.empty() && logger_of(record) == open_->logger;
   // dmlc's header comes after the "what():" or exception type that introduces it.
   const bool introduced = (record.severity == Severity::none || repeats_header) && message_is_waiting();
-  const bool foreign = (record.has_header && !repeats_header && !introduced) || is_prompt(record.text);
+  const bool foreign =
+      (record.has_header && !repeats_header && !introduced) || listener_.is(LineKind::prompt, record.text);
   const bool indented = indent_of(record.body) > 0;
-  const bool in_paragraph = open_->extent == Extent::paragraph && !open_->after_blank;
-  const bool belongs = introduced || open_->to_its_source ||
-                       (indented && (!open_->after_blank || open_->extent == Extent::paragraph)) ||
-                       (in_paragraph && !is_progress(record.body) && !is_prose(record.body) && !is_finish(record.body));
+  const bool in_paragraph = open_->extent == Extent::paragraph && open_->blank_lines == 0;
+  const bool belongs = introduced || open_->extent == Extent::summary ||
+                       (indented && (open_->blank_lines == 0 || open_->extent == Extent::paragraph)) ||
+                       (in_paragraph && !listener_.is(LineKind::progress, record.body) &&
+                        !listener_.is(LineKind::prose, record.body) && !listener_.is(LineKind::finish, record.body));
   if (foreign || !belongs) {
-    open_->taking_text = false;
+    open_->phase = Open::Phase::frames;
     return false;
   }
   append(without_bars(record.body), line);
@@ -164,11 +167,10 @@ bool StreamParser::continue_message(const Line& line, const Record& record) {
 }
 
 void StreamParser::append(std::string_view text, const Line& line) {
-  static const Pattern names_source(R"(\bat [(\[]?\S+:\d+[)\]]|\[SignalInfo: )");
   constexpr std::int64_t longest_summary = 24;
   Event& event = open_->event;
-  if (open_->to_its_source && (names_source.in(text) || line.number - event.line > longest_summary)) {
-    open_->to_its_source = false;
+  if (open_->extent == Extent::summary &&
+      (find_cue(Cue::end_of_summary, text) || line.number - event.line > longest_summary)) {
     open_->extent = Extent::line;
   }
   event.message.append(event.message.empty() ? "" : "\n").append(trim_end(text));
@@ -176,15 +178,15 @@ void StreamParser::append(std::string_view text, const Line& line) {
     event.message = clip(event.message, longest_message);
     event.clipped = true;
   }
-  open_->after_blank = false;
+  open_->blank_lines = 0;
   last_event_line_ = event.last_line = line.number;
 }
 
 void StreamParser::on_other_line(const Line& line, const Record& record) {
   Event event{.message = std::string(trim(record.body))};
   if (record.severity == Severity::fatal) {
-    event.kind = contains(record.body, "Check failed") ? EventKind::check : EventKind::fatal;
-    open(std::move(event), Extent::paragraph, line, record);
+    event.kind = find_cue(Cue::failed_check, record.body) ? EventKind::check : EventKind::fatal;
+    open({std::move(event), Extent::paragraph}, line, record);
     return;
   }
   const bool says_something = std::any_of(record.body.begin(), record.body.end(),
@@ -195,14 +197,14 @@ void StreamParser::on_other_line(const Line& line, const Record& record) {
   if (!is_error || record.body.size() > longest_lead) offset = listener_.recognise(record.body);
   if (is_error || offset) {
     event.kind = is_error ? EventKind::error : EventKind::line;
-    event.handled = announces_recovery(record.body);
-    event.in_prose = !record.has_header && is_prose(record.body);
+    event.handled = listener_.is(LineKind::recovery, record.body);
+    event.in_prose = !record.has_header && listener_.is(LineKind::prose, record.body);
     if (offset && *offset > longest_lead && (!record.has_header || *offset > longest_message / 2)) {
       const std::size_t from = character_start(record.body, *offset - longest_lead / 2);
       const std::size_t word = record.body.find(' ', from);
       event.message = trim(record.body.substr(word < *offset ? word : from));
     }
-    open(std::move(event), Extent::line, line, record);
+    open({std::move(event), Extent::line}, line, record);
     return;
   }
   watch_routine(line, record);
@@ -211,10 +213,10 @@ void StreamParser::on_other_line(const Line& line, const Record& record) {
 
 void StreamParser::watch_routine(const Line& line, const Record& record) {
   std::erase_if(watched_, [&](const Watched& watched) { return line.number - watched.line > open_span; });
-  if (watched_.empty() || is_prose(record.body)) return;
-  if (is_prompt(record.text)) watched_.clear();  // What follows is another run.
-  const bool finished = is_finish(record.body);
-  if (!finished && !is_progress(record.body)) return;
+  if (watched_.empty() || listener_.is(LineKind::prose, record.body)) return;
+  if (listener_.is(LineKind::prompt, record.text)) watched_.clear();  // What follows is another run.
+  const bool finished = listener_.is(LineKind::finish, record.body);
+  if (!finished && !listener_.is(LineKind::progress, record.body)) return;
   close_event();
   for (Watched& watched : watched_) {
     watched.aftermath.finished = watched.aftermath.finished || finished;
@@ -235,18 +237,19 @@ void StreamParser::locate(Event& event, const Line& line, const Record& record) 
   if (!event.rank) event.rank = line.rank ? line.rank : record.rank;
 }
 
-void StreamParser::open(Event&& found, Extent extent, const Line& line, const Record& record) {
+void StreamParser::open(FoundOpening&& found, const Line& line, const Record& record) {
   close_event();
-  Open& opened = open_.emplace(std::move(found), extent);
+  Open& opened = open_.emplace(std::move(found.event), found.extent);
   Event& event = opened.event;
   locate(event, line, record);
-  opened.native_record = record.has_header || event.message.starts_with("terminate called");
+  opened.has_header = record.has_header;
+  opened.part = found.part;
 
   const bool takes_frames =
       event.kind == EventKind::exception || (event.kind == EventKind::check && !record.has_header);
   if (traceback_ && takes_frames) {
     opened.leading = std::move(traceback_->frames);
-    opened.leading_reversed = traceback_->outermost_first;
+    opened.leading_order = traceback_->order;
     event.handled = traceback_->place.handled;
     event.code = std::move(traceback_->place.code);
     event.first_line = traceback_->place.first_line;
@@ -254,11 +257,11 @@ void StreamParser::open(Event&& found, Extent extent, const Line& line, const Re
   }
   if (event.kind == EventKind::exception) {
     opened.logger = logger_of(record);
-    event.ignored = std::exchange(next_is_ignored_, false);
-    event.chain = std::exchange(next_is_chained_, false) && last_chain_ != 0 ? last_chain_ : event.order;
-    last_chain_ = event.chain;
-    last_was_handled_ = event.handled;
-    if (record.format != "dmlc" && event.source == record.source)
+    const Next next = std::exchange(next_, Next::plain);
+    event.ignored = next == Next::ignored;
+    event.chain = next == Next::chained && last_exception_.chain != 0 ? last_exception_.chain : event.order;
+    last_exception_ = {event.chain, event.handled};
+    if (!record.has(HeaderUse::error_source) && event.source == record.source)
       event.source.clear();  // The logger's, not the error's.
   }
   if (watched_.size() == most_watched) watched_.erase(watched_.begin());
@@ -269,8 +272,8 @@ void StreamParser::open(Event&& found, Extent extent, const Line& line, const Re
 void StreamParser::close_event() {
   if (!open_) return;
   Event& event = open_->event;
-  open_->frames.move_to(event, false);
-  open_->leading.move_to(event, open_->leading_reversed);
+  open_->frames.move_to(event, FrameOrder::innermost_first);
+  open_->leading.move_to(event, open_->leading_order);
   if (event.message.size() > longest_message) {
     event.message = clip(event.message, longest_message);
     event.clipped = true;

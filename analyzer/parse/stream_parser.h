@@ -33,42 +33,74 @@ class StreamParser {
   std::int64_t last_event_line() const { return last_event_line_; }
 
   // Whether the open event came from C++, which prefixes only the first line of a record.
-  bool in_native_record() const { return open_ && open_->native_record; }
+  bool in_native_record() const { return open_ && (open_->has_header || open_->part == Part::announcement); }
 
  private:
   // An event whose message or trailing frames may still grow.
   struct Open {
+    //  message <-> inset
+    //     |
+    //  frames <-> foreign_frames
+    enum class Phase {
+      message,         // Further lines may add to its message.
+      inset,           // In frames that are part of the message, and are skipped.
+      frames,          // The message is complete, and its frames may follow.
+      foreign_frames,  // In another thread's frames, which are skipped.
+    };
+
     Open(Event&& found, Extent reach) : event(std::move(found)), extent(reach) {}
+
+    bool takes_text() const { return phase == Phase::message || phase == Phase::inset; }
 
     Event event;
     Extent extent;
-    std::string logger;            // Set where the logger repeats its header on every line of the message.
-    FrameList frames;              // Those after the message.
-    FrameList leading;             // Those before it,
-    bool leading_reversed = true;  // outermost first.
-    bool native_record = false;
-    bool taking_text = true;
-    bool to_its_source = false;  // The message runs over blank lines until it names its source.
-    bool after_blank = false;
-    bool in_inset = false;
-    bool muted = false;  // The frames now coming are not its own.
+    Phase phase = Phase::message;
+    Part part = Part::whole;
+    std::string logger;  // Set where the logger repeats its header on every line of the message.
+    FrameList frames;    // Those after the message.
+    FrameList leading;   // Those before it.
+    FrameOrder leading_order = FrameOrder::outermost_first;
+    bool has_header = false;
+    int blank_lines = 0;  // Since the message's last line.
     int idle_lines = 0;
   };
 
   // Frames that wait for their message.
   struct Traceback {
+    enum class Kind {
+      headed,    // A header began it.
+      headless,  // A frame began it.
+      aside,     // It belongs to no failure.
+    };
+    enum class Phase {
+      source_line,  // Just after a frame, where its source line may stand.
+      between_frames,
+    };
+
     explicit Traceback(FrameList outer) : frames(std::move(outer)) {}
 
+    Kind kind = Kind::headed;
+    Phase phase = Phase::between_frames;
     Event place;
     FrameList frames;
+    FrameOrder order = FrameOrder::outermost_first;
     std::string logger;
-    std::string excerpt;  // Stands in for the message if none comes.
+    std::string excerpt;  // Serves as the message if none comes.
     std::size_t indent = 0;
-    bool headed = false;
-    bool outermost_first = true;
-    bool aside = false;
-    bool after_frame = false;
     int foreign_lines = 0;
+  };
+
+  // What a marker has said of the next exception.
+  enum class Next {
+    plain,
+    chained,  // It was raised while the last one was handled.
+    ignored,  // Python ignores it.
+    summary,  // Its message begins on the next line that says something.
+  };
+
+  struct LastException {
+    std::int64_t chain = 0;
+    bool handled = false;
   };
 
   struct Watched {
@@ -80,12 +112,14 @@ class StreamParser {
   void on_mark(const FoundMark& found, const Line& line, const Record& record);
   void on_frame(FoundFrame found, const Line& line, const Record& record);
   bool on_traceback_line(const Line& line, const Record& record);
+  bool open_exception_after_frames(std::optional<FoundOpening>& opening, bool after_frame, const Line& line,
+                                   const Record& record);
   bool on_opening(FoundOpening&& found, const Line& line, const Record& record);
   bool continue_message(const Line& line, const Record& record);
   void on_other_line(const Line& line, const Record& record);
   void watch_routine(const Line& line, const Record& record);
 
-  void open(Event&& found, Extent extent, const Line& line, const Record& record);
+  void open(FoundOpening&& found, const Line& line, const Record& record);
   void append(std::string_view text, const Line& line);
   void begin_traceback(const Line& line, const Record& record);
   void close_event();
@@ -100,13 +134,10 @@ class StreamParser {
   std::optional<Traceback> traceback_;
   std::vector<Watched> watched_;
   std::int64_t last_event_line_ = 0;
-  std::int64_t last_chain_ = 0;
+  Next next_ = Next::plain;
+  LastException last_exception_;
   std::optional<int> subject_rank_;
   std::string subject_host_;
-  bool next_is_chained_ = false;
-  bool next_is_ignored_ = false;
-  bool next_is_summary_ = false;
-  bool last_was_handled_ = false;
   bool previous_line_warned_ = false;
 };
 

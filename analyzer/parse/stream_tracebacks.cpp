@@ -2,9 +2,7 @@
 
 #include <utility>
 
-#include "parse/routine.h"
 #include "parse/stream_parser.h"
-#include "search/pattern.h"
 #include "text/strings.h"
 #include "text/utf8.h"
 
@@ -16,11 +14,10 @@ constexpr std::size_t longest_code = 300;
 
 // CPython shows one line under a frame. IPython and rich number several, and point at one.
 std::string_view failing_code(std::string_view body, bool after_frame) {
-  static const Pattern pointed(R"(^(?:-+> *|(?:│ )?❱ *)\d+ (?:│| )*)");
   body = trim(body);
   if (body.empty() || is_digit(body.front())) return {};
   if (is_word(body.front())) return after_frame ? body : std::string_view();
-  const Match match = pointed.find(body);
+  const Match match = find_cue(Cue::failing_line, body);
   if (!match) return {};
   body.remove_prefix(match.end());
   return trim(body.substr(0, body.find("│")));
@@ -28,9 +25,7 @@ std::string_view failing_code(std::string_view body, bool after_frame) {
 
 // After frames, an exception's type can be any name.
 std::optional<FoundOpening> exception_after_frames(std::string_view body) {
-  static const Pattern named(
-      R"(^((?:[a-z_]\w*\.)+\w+|_?[A-Z][a-z]+(?:[A-Z]\w*)+|Empty|Full|error|[A-Z]{2,}[a-z]\w*)(?:: |:?$))");
-  const Match match = named.find(body);
+  const Match match = find_cue(Cue::exception_name, body);
   if (!match) return std::nullopt;
   return FoundOpening{
       Event{.kind = EventKind::exception, .message = std::string(trim(body)), .exception_type = std::string(match[1])},
@@ -44,40 +39,40 @@ void StreamParser::begin_traceback(const Line& line, const Record& record) {
   bool nested = false;
   if (open_ && open_->event.kind != EventKind::notice) {
     const bool same_line = open_->event.last_line == line.number && open_->frames.empty();
-    const std::string_view start = trim(record.body);
-    const bool introduced = start.starts_with("Original") || trim(open_->event.message).ends_with(',');
-    nested = message_is_waiting() || (open_->taking_text && introduced) ||
+    const bool introduced = find_cue(Cue::original_traceback, record.body) || trim(open_->event.message).ends_with(',');
+    nested = message_is_waiting() || (open_->takes_text() && introduced) ||
              (same_line && trim(open_->event.message).size() < 40);
     open_->event.wraps = open_->event.wraps || nested;
   }
   // A nested traceback carries on from the frames of the one around it.
-  FrameList outer = nested && open_->leading_reversed ? open_->leading : FrameList();
+  FrameList outer = nested && open_->leading_order == FrameOrder::outermost_first ? open_->leading : FrameList();
   const bool logged = !nested && (previous_line_warned_ || record.severity >= Severity::warning);
   close_event();
-  if (traceback_ && traceback_->headed && !traceback_->aside && line.number - traceback_->place.last_line <= 1)
+  if (traceback_ && traceback_->kind == Traceback::Kind::headed && line.number - traceback_->place.last_line <= 1)
     return;  // Another process's.
   abandon_traceback();
 
   traceback_.emplace(std::move(outer));
   locate(traceback_->place, line, record);
-  traceback_->place.handled = next_is_chained_ ? last_was_handled_ : logged;
+  traceback_->place.handled = next_ == Next::chained ? last_exception_.handled : logged;
   traceback_->logger = logger_of(record);
   traceback_->excerpt = trim(record.body);
   traceback_->indent = indent_of(without_bars(record.body));
-  traceback_->headed = true;
   last_event_line_ = line.number;
 }
 
 void StreamParser::on_frame(FoundFrame found, const Line& line, const Record& record) {
   last_event_line_ = line.number;
-  if (open_ && open_->in_inset) return;
+  if (open_ && open_->phase == Open::Phase::inset) return;
 
   // Python's frames come before their message, except in faulthandler's dumps.
-  const bool dumped =
-      open_ && open_->event.kind != EventKind::exception && !open_->taking_text && !contains(record.body, ", in ");
+  const bool dumped = open_ && open_->event.kind != EventKind::exception && !open_->takes_text() &&
+                      !find_cue(Cue::traceback_frame, record.body);
   if (open_ && (found.frame.python ? dumped : !traceback_ || traceback_->place.last_line < open_->event.line)) {
-    if (!open_->muted) open_->frames.add(std::move(found.frame));
-    open_->taking_text = false;
+    if (open_->phase != Open::Phase::foreign_frames) {
+      open_->frames.add(std::move(found.frame));
+      open_->phase = Open::Phase::frames;
+    }
     open_->idle_lines = 0;
     open_->event.last_line = line.number;
     return;
@@ -85,87 +80,102 @@ void StreamParser::on_frame(FoundFrame found, const Line& line, const Record& re
 
   if (!traceback_) {
     begin_traceback(line, record);
-    traceback_->headed = false;
+    traceback_->kind = Traceback::Kind::headless;
     traceback_->excerpt.clear();
     traceback_->indent = std::max<std::size_t>(traceback_->indent, 2) - 2;
-    traceback_->outermost_first =
-        found.frame.python && !contains(record.body, std::to_string(found.frame.line) + " in ");
+    const bool in_dump = contains(record.body, std::to_string(found.frame.line) + " in ");
+    traceback_->order = found.frame.python && !in_dump ? FrameOrder::outermost_first : FrameOrder::innermost_first;
   }
   close_event();
   constexpr std::size_t excerpt_frames = 8;
-  if (traceback_->outermost_first) {
+  if (traceback_->order == FrameOrder::outermost_first) {
     traceback_->excerpt = clip(trim(record.body), longest_message / excerpt_frames);
     traceback_->place.line = line.number;
   } else if (traceback_->frames.size() < excerpt_frames) {
     traceback_->excerpt.append(traceback_->excerpt.empty() ? "" : "\n")
         .append(clip(trim(record.body), longest_message / excerpt_frames));
   }
-  if (!traceback_->aside) traceback_->frames.add(std::move(found.frame));
+  if (traceback_->kind != Traceback::Kind::aside) traceback_->frames.add(std::move(found.frame));
   traceback_->place.last_line = line.number;
   traceback_->place.code.clear();
-  traceback_->after_frame = true;
+  traceback_->phase = Traceback::Phase::source_line;
   traceback_->foreign_lines = 0;
 
   // Where newlines were lost, the exception is on the line of the last frame.
   if (found.rest.empty()) return;
   if (auto opening = find_opening(found.rest); opening && opening->event.kind == EventKind::exception) {
-    open(std::move(opening->event), opening->extent, line, record);
+    open(std::move(*opening), line, record);
   }
 }
 
-bool StreamParser::on_traceback_line(const Line& line, const Record& record) {
-  if (next_is_summary_) {
-    next_is_summary_ = false;
-    auto opening = find_opening(record.body);
-    Event event{.kind = EventKind::exception, .message = std::string(trim(record.body))};
-    if (opening) event.exception_type = opening->event.exception_type;
-    open(std::move(event), Extent::paragraph, line, record);
-    open_->to_its_source = true;
-    return true;
-  }
-  if (open_ && open_->in_inset) {
-    open_->in_inset = indent_of(record.body) > 0;
-    open_->after_blank = false;
-    return open_->in_inset;
-  }
+// Gives whether the line is the exception that ends the open traceback.
+bool StreamParser::open_exception_after_frames(std::optional<FoundOpening>& opening, bool after_frame, const Line& line,
+                                               const Record& record) {
   if (!traceback_) return false;
-
-  const bool after_frame = std::exchange(traceback_->after_frame, false);
-  const bool own = !record.has_header || logger_of(record) == traceback_->logger || record.format == "python";
   const std::string_view body = without_bars(record.body);
   // A paste often loses the indentation of its first line, or gains some on its last.
   const bool indented = indent_of(body) > traceback_->indent && !record.has_header;
-  auto opening = own ? find_opening(body) : std::nullopt;
   const bool whole_line = opening && trim(opening->lead).empty();
-  // Workers that die together write one's exception straight after another's source line.
-  const bool spliced = opening && !whole_line && !opening->event.exception_type.empty() &&
-                       contains(body, ")" + opening->event.exception_type + ": ");
-  if (opening && opening->event.kind == EventKind::exception &&
-      (spliced || (whole_line && (!indented || !after_frame || contains(body, ": "))))) {
-    open(std::move(opening->event), opening->extent, line, record);
-    return true;
-  }
-  if (own && !indented && !traceback_->frames.empty() &&
-      !(opening && whole_line && opening->event.kind == EventKind::notice)) {
-    if (auto named = exception_after_frames(trim(body))) {
-      open(std::move(named->event), named->extent, line, record);
+  if (opening && opening->event.kind == EventKind::exception) {
+    const std::string& type = opening->event.exception_type;
+    // Workers that die together write one's exception straight after another's source line.
+    const bool spliced = !whole_line && !type.empty() && contains(body, ")" + type + ": ");
+    const bool is_source_line = indented && after_frame && !contains(body, ": ");
+    if (spliced || (whole_line && !is_source_line)) {
+      open(std::move(*opening), line, record);
       return true;
     }
   }
-  const bool native_message = opening && opening->event.kind == EventKind::check && !is_source_code(body);
-  if (own && !native_message && !(open_ && open_->taking_text) &&
-      (indent_of(body) > traceback_->indent || is_source_code(body)) && record.format != "python") {
-    if (const std::string_view code = failing_code(body, after_frame); !code.empty())
+  if (indented || traceback_->frames.empty()) return false;
+  if (opening && whole_line && opening->event.kind == EventKind::notice) return false;  // "Killed" is no type.
+  auto named = exception_after_frames(trim(body));
+  if (!named) return false;
+  open(std::move(*named), line, record);
+  return true;
+}
+
+bool StreamParser::on_traceback_line(const Line& line, const Record& record) {
+  if (next_ == Next::summary) {
+    const auto opening = find_opening(record.body);
+    Event event{.kind = EventKind::exception, .message = std::string(trim(record.body))};
+    if (opening) event.exception_type = opening->event.exception_type;
+    open({std::move(event), Extent::summary}, line, record);
+    return true;
+  }
+  if (open_ && open_->phase == Open::Phase::inset) {
+    if (indent_of(record.body) == 0) open_->phase = Open::Phase::message;
+    open_->blank_lines = 0;
+    return open_->phase == Open::Phase::inset;
+  }
+  if (!traceback_) return false;
+
+  const bool after_frame =
+      std::exchange(traceback_->phase, Traceback::Phase::between_frames) == Traceback::Phase::source_line;
+  const bool of_test = record.has(HeaderUse::test_failure);
+  const bool own = !record.has_header || logger_of(record) == traceback_->logger || of_test;
+  const std::string_view body = without_bars(record.body);
+  auto opening = own ? find_opening(body) : std::nullopt;
+  if (own && open_exception_after_frames(opening, after_frame, line, record)) return true;
+
+  const bool is_code = listener_.is(LineKind::source_code, body);
+  const bool native_message = opening && opening->event.kind == EventKind::check && !is_code;
+  const bool of_open_message = open_ && open_->takes_text();
+  if (own && !of_test && !native_message && !of_open_message && (indent_of(body) > traceback_->indent || is_code)) {
+    if (const std::string_view code = failing_code(body, after_frame); !code.empty()) {
       traceback_->place.code = clip(code, longest_code);
+      if (traceback_->kind != Traceback::Kind::aside) traceback_->frames.set_code(traceback_->place.code);
+    }
     last_event_line_ = traceback_->place.last_line = line.number;
     return true;
   }
-  if (record.format == "python" && record.severity == Severity::error) {  // pytest's account of a bare assert.
-    open({.kind = EventKind::exception, .message = std::string(trim(body)), .exception_type = "AssertionError"},
-         Extent::paragraph, line, record);
+  if (of_test && record.severity == Severity::error) {
+    Event event{
+        .kind = EventKind::exception, .message = std::string(trim(body)), .exception_type = record.format->assert_type};
+    open({std::move(event), Extent::paragraph}, line, record);
     return true;
   }
-  if (++traceback_->foreign_lines > most_foreign_lines || is_prompt(record.text)) abandon_traceback();
+  if (++traceback_->foreign_lines > most_foreign_lines || listener_.is(LineKind::prompt, record.text))
+    abandon_traceback();
   return false;
 }
 
@@ -174,14 +184,15 @@ void StreamParser::abandon_traceback() {
   Traceback traceback = std::move(*traceback_);
   traceback_.reset();
   // A header alone may be a heading, and a lone frame a person's pointer.
-  const bool python_header = contains(traceback.excerpt, "Traceback") || contains(traceback.excerpt, "Check failure");
-  const std::size_t fewest = !traceback.headed ? 2 : python_header ? 0 : 1;
-  if (traceback.aside || traceback.frames.size() < fewest) return;
+  const std::size_t fewest = traceback.kind == Traceback::Kind::headless        ? 2
+                             : find_cue(Cue::failure_header, traceback.excerpt) ? 0
+                                                                                : 1;
+  if (traceback.kind == Traceback::Kind::aside || traceback.frames.size() < fewest) return;
   Event event = std::move(traceback.place);
   event.kind = EventKind::stack;
   event.message = std::move(traceback.excerpt);
-  event.ignored = next_is_ignored_;
-  traceback.frames.move_to(event, traceback.outermost_first);
+  event.ignored = next_ == Next::ignored;
+  traceback.frames.move_to(event, traceback.order);
   listener_.event(std::move(event));
 }
 

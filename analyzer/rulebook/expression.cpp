@@ -2,9 +2,8 @@
 
 #include <algorithm>
 #include <array>
-#include <atomic>
-#include <mutex>
 #include <span>
+#include <utility>
 
 #include "rulebook/functions.h"
 #include "text/strings.h"
@@ -26,7 +25,7 @@ constexpr std::size_t comparison_level = 2;
 
 class TermParser {
  public:
-  explicit TermParser(std::string_view source) : rest_(source) {}
+  TermParser(std::string_view source, const NamedConditions& named) : rest_(source), named_(named) {}
 
   Term whole() {
     Term term = binary(0);
@@ -120,10 +119,32 @@ class TermParser {
     if (!take("(")) return {Term::Type::name, word};
     std::vector<Term> arguments;
     list(arguments, ")");
-    return make_call(word, std::move(arguments));
+    return word == "is" ? named_condition(arguments) : make_call(word, std::move(arguments));
+  }
+
+  // It is parsed in place, so it counts towards the limit on terms.
+  Term named_condition(const std::vector<Term>& arguments) {
+    if (arguments.size() != 1 || arguments[0].type != Term::Type::literal)
+      throw SyntaxError("is() takes one quoted id");
+    const std::string& id = arguments[0].text;
+    const auto found = named_.find(id);
+    if (found == named_.end()) {
+      std::vector<std::string> ids;
+      for (const auto& entry : named_) ids.push_back(entry.first);
+      throw SyntaxError("there is no condition '" + id + "'" + suggestion(id, ids));
+    }
+    if (std::ranges::count(expanding_, id) > 0) throw SyntaxError("the condition '" + id + "' uses itself");
+    expanding_.push_back(id);
+    const std::string_view after = std::exchange(rest_, found->second);
+    Term term = whole();
+    rest_ = after;
+    expanding_.pop_back();
+    return term;
   }
 
   std::string_view rest_;
+  const NamedConditions& named_;
+  std::vector<std::string> expanding_;
   int terms_ = 0;
 };
 
@@ -161,24 +182,24 @@ bool holds(const Term& term, const Scope& scope) {
   return result && result->text == "true"sv;
 }
 
-}  // namespace
-
-struct Expression::Tree {
-  std::atomic<bool> ready = false;
-  std::mutex parsing;
-  Term root;
-};
-
-Expression::Expression(std::string_view source, Parsing parsing) : source_(source), tree_(std::make_shared<Tree>()) {
-  if (parsing == Parsing::now) root();
+void add_names(const Term& term, std::vector<std::string>& names) {
+  if (term.type == Term::Type::name) names.push_back(term.text);
+  for (const Term& argument : term.arguments) add_names(argument, names);
 }
 
-const Term& Expression::root() const {
-  if (tree_->ready.load(std::memory_order_acquire)) return tree_->root;
-  const std::lock_guard lock(tree_->parsing);
-  if (!tree_->ready) tree_->root = TermParser(source_).whole();
-  tree_->ready = true;
-  return tree_->root;
+}  // namespace
+
+Expression::Expression(std::string_view source, const NamedConditions& named)
+    : source_(source), tree_(std::make_shared<const Term>(TermParser(source, named).whole())) {}
+
+std::vector<std::string> Expression::names() const {
+  std::vector<std::string> all;
+  if (tree_) add_names(*tree_, all);
+  return all;
+}
+
+bool Expression::reads(std::string_view prefix) const {
+  return std::ranges::any_of(names(), [&](const std::string& name) { return name.starts_with(prefix); });
 }
 
 MaybeValue Expression::value(const Scope& scope) const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <memory>
 #include <optional>
 #include <stdexcept>
@@ -47,28 +48,31 @@ struct Term {
   std::optional<Pattern> pattern;      // and its last argument, if that is a pattern.
 };
 
-// Only a text that is known to be sound may wait until it is used. Most of the built-in rules' never are.
-enum class Parsing { now, on_use };
+// The text of each [[condition]], by its id. is("id") stands for that text in parentheses.
+using NamedConditions = std::map<std::string, std::string, std::less<>>;
 
 // A condition or a computed value, in the grammar of docs/rules.md.
 class Expression {
  public:
   // The default is absent: it is unknown, and allows everything.
   Expression() = default;
-  explicit Expression(std::string_view source, Parsing parsing = Parsing::now);  // Throws SyntaxError.
+  explicit Expression(std::string_view source, const NamedConditions& named = {});  // Throws SyntaxError.
 
   explicit operator bool() const { return tree_ != nullptr; }
-  const Term& root() const;
+  const Term& root() const { return *tree_; }
   const std::string& source() const { return source_; }
+
+  // The names that it reads, through named conditions too.
+  std::vector<std::string> names() const;
+  bool reads(std::string_view prefix) const;  // Whether one of them begins so.
 
   MaybeValue value(const Scope& scope) const;
   bool is_true(const Scope& scope) const;
   bool allows(const Scope& scope) const { return !tree_ || is_true(scope); }
 
  private:
-  struct Tree;
   std::string source_;
-  std::shared_ptr<Tree> tree_;
+  std::shared_ptr<const Term> tree_;
 };
 
 }  // namespace checkfail

@@ -133,8 +133,11 @@ void Fields::note_uses(const Term& term, const Place& place) const {
 
 Expression Fields::expression_of(const Node& node) const {
   try {
-    Expression expression(node.type == Node::Type::boolean ? node.text : text_of(node), loading_.parsing);
+    Expression expression(node.type == Node::Type::boolean ? node.text : text_of(node), loading_.conditions);
     if (loading_.checks_uses) note_uses(expression.root(), node.place);
+    constexpr std::size_t max_built_in_length = 200;
+    if (loading_.compile_patterns && loading_.file->built_in && collapse_space(node.text).size() > max_built_in_length)
+      problem(node.place, "this is over 200 characters long; name its parts with [[condition]]");
     return expression;
   } catch (const SyntaxError& error) {
     problem(node.place, std::string("bad expression: ") + error.what());
@@ -149,7 +152,7 @@ Expression Fields::expression(std::string_view key) {
 
 Template Fields::template_of(const std::string& source, const Place& place) const {
   try {
-    Template result(source, loading_.parsing);
+    Template result(source, loading_.conditions);
     for (const Template::Part& part : result.parts()) {
       if (part.placeholder && loading_.checks_uses) note_uses(part.placeholder.root(), place);
     }

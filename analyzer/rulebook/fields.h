@@ -32,8 +32,8 @@ struct Loading {
   bool checks_uses = false;  // Set whenever compile_patterns is.
   bool compile_patterns = false;
   const RuleFile* file = nullptr;  // The one being read.
-  Parsing parsing = Parsing::now;
-  int signature = -1;  // The one being read.
+  NamedConditions conditions;      // Of all the files.
+  int signature = -1;              // The one being read.
 };
 
 // Reads the keys of one TOML table. A wrong or missing value is noted as a problem and read as empty.

@@ -1,6 +1,7 @@
 #include "rulebook/loader.h"
 
 #include <algorithm>
+#include <span>
 
 #include "rulebook/fields.h"
 #include "rulebook/functions.h"
@@ -203,6 +204,32 @@ FactRule read_fact(Fields& fields) {
   return rule;
 }
 
+LineRule read_line_rule(Fields& fields) {
+  fields.require({"kind", "patterns"});
+  const auto kind = fields.choice("kind", {"progress", "finish", "recovery", "prose", "prompt", "source-code"});
+  LineRule rule{.place = fields.place(), .kind = static_cast<LineKind>(kind.value_or(0))};
+  for (const Node* node : fields.list("patterns")) rule.patterns.push_back(fields.pattern_of(*node));
+  rule.unless = fields.pattern("unless");
+  rule.matches = read_examples(fields, "matches");
+  rule.ignores = read_examples(fields, "ignores");
+  return rule;
+}
+
+// Any file may use any file's conditions, so they are gathered before the rules are read.
+void gather_conditions(const Node& document, Loading& loading) {
+  for (const Node& list : document.children) {
+    if (list.key != "condition") continue;
+    for (const Node& table : list.type == Node::Type::array ? std::span(list.children) : std::span(&list, 1)) {
+      Fields::of(table, loading, [&](Fields& fields) {
+        fields.require({"when"});
+        const std::string id = fields.id("id");
+        if (!loading.conditions.emplace(id, fields.text("when")).second)
+          fields.problem(fields.place(), "duplicate condition '" + id + "'; rename one of them");
+      });
+    }
+  }
+}
+
 Derivation read_derivation(Fields& fields) {
   fields.require({"value"});
   return {fields.id("name"), fields.expression("when"), fields.expression("value")};
@@ -288,6 +315,11 @@ void read_file(const Node& document, Loading& loading, Rulebook& book) {
     });
     top.tables("cause", [&](Fields& fields) { book.causes.push_back(read_cause(fields)); });
     top.tables("fact", [&](Fields& fields) { book.facts.push_back(read_fact(fields)); });
+    top.tables("line", [&](Fields& fields) { book.lines.push_back(read_line_rule(fields)); });
+    top.tables("condition", [&](Fields& fields) {
+      fields.find("id");
+      fields.expression("when");  // So that a mistake is shown where it was made.
+    });
     top.tables("derive", [&](Fields& fields) { book.derivations.push_back(read_derivation(fields)); });
     top.tables("table", [&](Fields& fields) { book.tables.push_back(read_table(fields)); });
     top.tables("framework", [&](Fields& fields) { book.frameworks.push_back(read_framework(fields)); });
@@ -305,14 +337,17 @@ void read_file(const Node& document, Loading& loading, Rulebook& book) {
 Rulebook load_rules(std::vector<RuleFile> files, std::vector<Problem>& problems, bool thorough) {
   Rulebook book{.files = std::move(files)};
   Loading loading{.checks_uses = thorough || !std::ranges::all_of(book.files, &RuleFile::built_in)};
-  for (std::size_t index = 0; index < book.files.size(); ++index) {
-    const RuleFile& file = book.files[index];
-    loading.file = &file;
-    loading.compile_patterns = thorough || !file.built_in;
-    loading.parsing = file.packed.empty() || loading.checks_uses ? Parsing::now : Parsing::on_use;
-    const Node document = parse_document(file, static_cast<int>(index), loading.problems);
-    if (document.type == Node::Type::table) read_file(document, loading, book);
+  std::vector<Node> documents;
+  for (const RuleFile& file : book.files) {
+    documents.push_back(parse_document(file, static_cast<int>(documents.size()), loading.problems));
+    gather_conditions(documents.back(), loading);
   }
+  for (std::size_t index = 0; index < book.files.size(); ++index) {
+    loading.file = &book.files[index];
+    loading.compile_patterns = thorough || !loading.file->built_in;
+    if (documents[index].type == Node::Type::table) read_file(documents[index], loading, book);
+  }
+  book.conditions = std::move(loading.conditions);
   // A file that did not load would make every use of its ids look wrong too.
   if (loading.problems.empty() && loading.checks_uses) check_references(book, loading.uses, loading.problems);
   problems.insert(problems.end(), loading.problems.begin(), loading.problems.end());

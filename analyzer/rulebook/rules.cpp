@@ -1,5 +1,6 @@
 #include "rulebook/rules.h"
 
+#include <algorithm>
 #include <array>
 
 #include "rulebook/quantities.h"
@@ -14,6 +15,15 @@ std::string_view name_of(Role role) {
 bool has_marker(std::string_view text, const Pattern& marker) {
   static const Pattern environment(R"(envs[/\\]+[^/\\\s]+)");
   return marker.in(text) && marker.in(environment.replace_all(text, "envs"));
+}
+
+bool LineRule::fits(std::string_view text) const {
+  const auto matches_text = [&](const Pattern& pattern) { return pattern.in(text); };
+  return std::ranges::any_of(patterns, matches_text) && !(unless && matches_text(*unless));
+}
+
+bool Rulebook::is_line(LineKind kind, std::string_view text) const {
+  return std::ranges::any_of(lines, [&](const LineRule& rule) { return rule.kind == kind && rule.fits(text); });
 }
 
 std::optional<std::string> Table::find(std::string_view key) const {

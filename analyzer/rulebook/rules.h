@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "model/line.h"
 #include "model/probe.h"
 #include "rulebook/expression.h"
 #include "rulebook/rule_files.h"
@@ -107,6 +108,17 @@ struct FactRule {
   std::vector<Example> ignores;
 };
 
+struct LineRule {
+  Place place;
+  LineKind kind = LineKind::progress;
+  std::vector<Pattern> patterns;  // Any one.
+  std::optional<Pattern> unless;
+  std::vector<Example> matches;
+  std::vector<Example> ignores;
+
+  bool fits(std::string_view text) const;
+};
+
 struct Derivation {
   std::string name;
   Expression when;
@@ -162,6 +174,8 @@ struct Rulebook {
   std::vector<Signature> signatures;
   std::vector<CauseRule> causes;
   std::vector<FactRule> facts;
+  std::vector<LineRule> lines;
+  NamedConditions conditions;
   std::vector<Derivation> derivations;
   std::vector<Table> tables;
   std::vector<FrameworkRule> frameworks;
@@ -169,6 +183,7 @@ struct Rulebook {
   std::vector<ProbeRule> probes;
   std::vector<std::string> notes;  // For every report: which project rules were used, or refused.
 
+  bool is_line(LineKind kind, std::string_view text) const;
   bool trusts(const Place& place) const { return files[static_cast<std::size_t>(place.file)].trusted; }
 };
 

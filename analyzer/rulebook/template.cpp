@@ -23,14 +23,6 @@ std::size_t placeholder_end(std::string_view source, std::size_t at) {
   throw SyntaxError("a '{' is never closed; write '{{' for a plain brace");
 }
 
-std::string first_name(const Term& term) {
-  if (term.type == Term::Type::name) return term.text;
-  for (const Term& argument : term.arguments) {
-    if (std::string name = first_name(argument); !name.empty()) return name;
-  }
-  return "";
-}
-
 using Text = std::optional<std::string>;
 
 bool has_controls(const std::string& text) {
@@ -52,14 +44,14 @@ Text fill_with(const std::vector<Template::Part>& parts, const Scope& scope, Tex
 
 }  // namespace
 
-Template::Template(std::string_view source, Parsing parsing) : source_(source), parts_(1) {
+Template::Template(std::string_view source, const NamedConditions& named) : source_(source), parts_(1) {
   for (std::size_t at = 0; at < source.size(); ++at) {
     const std::string_view rest = source.substr(at);
     if (rest.starts_with("{{") || rest.starts_with("}}")) {
       parts_.back().text += source[at++];
     } else if (source[at] == '{') {
       const std::size_t end = placeholder_end(source, at);
-      parts_.back().placeholder = Expression(source.substr(at + 1, end - at - 1), parsing);
+      parts_.back().placeholder = Expression(source.substr(at + 1, end - at - 1), named);
       parts_.emplace_back();
       at = end;
     } else {
@@ -93,7 +85,9 @@ std::string Template::sketch() const {
   std::string result;
   for (const Part& part : parts_) {
     result += part.text;
-    if (part.placeholder) result += "<" + first_name(part.placeholder.root()) + ">";
+    if (!part.placeholder) continue;
+    const std::vector<std::string> names = part.placeholder.names();
+    result += "<" + (names.empty() ? "" : names[0]) + ">";
   }
   return result;
 }

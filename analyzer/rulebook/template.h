@@ -18,7 +18,7 @@ class Template {
   };
 
   Template() = default;
-  explicit Template(std::string_view source, Parsing parsing = Parsing::now);  // Throws SyntaxError.
+  explicit Template(std::string_view source, const NamedConditions& named = {});  // Throws SyntaxError.
 
   bool empty() const { return source_.empty(); }
   const std::string& source() const { return source_; }

@@ -54,6 +54,7 @@ class EventChecker : public Listener {
     const std::size_t offset = body.find("CUDA");
     return offset == std::string_view::npos ? std::nullopt : std::optional(offset);
   }
+  bool is(LineKind kind, std::string_view text) const override { return matcher().book().is_line(kind, text); }
   void aftermath(std::int64_t /*order*/, Aftermath /*aftermath*/) override {}
   void event(Event&& event) override {
     expect(event.first_line <= event.line && event.line <= event.last_line, "an event's line is within its span");

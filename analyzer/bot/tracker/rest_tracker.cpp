@@ -17,10 +17,6 @@ std::string encoded_path(std::string_view path) {
   return join(parts, "/");
 }
 
-std::string body_of(const Json& json) {
-  return json.dump(-1, ' ', false, Json::error_handler_t::replace);
-}
-
 std::vector<std::string> names_in(const Json& labels) {
   std::vector<std::string> names;
   for (const Json& label : labels) names.push_back(text_at(label, "name"));
@@ -135,12 +131,12 @@ std::vector<Issue> RestTracker::search(const std::string& repository, const std:
 }
 
 Post RestTracker::add_comment(const IssueId& id, const std::string& body) {
-  return post_of(fetch({"POST", path_of(id) + "/comments", dialect_.write_issues, body_of({{"body", body}})}));
+  return post_of(fetch({"POST", path_of(id) + "/comments", dialect_.write_issues, to_text({{"body", body}})}));
 }
 
 void RestTracker::edit_comment(const IssueId& id, std::int64_t comment, const std::string& body) {
   api_.call({"PATCH", "/repos/" + id.repository + "/issues/comments/" + std::to_string(comment), dialect_.write_issues,
-             body_of({{"body", body}})});
+             to_text({{"body", body}})});
 }
 
 void RestTracker::delete_comment(const IssueId& id, std::int64_t comment) {
@@ -151,7 +147,7 @@ void RestTracker::delete_comment(const IssueId& id, std::int64_t comment) {
 std::vector<std::string> RestTracker::add_labels(const IssueId& id, const std::vector<std::string>& labels) {
   return names_in(
       fetch({"POST", path_of(id) + "/labels", dialect_.write_issues + ", and an account that may set labels",
-             body_of({{"labels", labels}})}));
+             to_text({{"labels", labels}})}));
 }
 
 void RestTracker::remove_label(const IssueId& id, const std::string& key) {

@@ -48,8 +48,8 @@ Format cxx_runtime_format() {
       .openings =
           {
               {R"(terminate called (?:after throwing an instance of '(?P<type>[^']*)'|without an active exception|recursively))",
-               EventKind::exception},
-              {R"(^\s*(?P<message>what\(\): ))", EventKind::exception, Extent::paragraph},
+               EventKind::exception, Extent::line, Part::announcement},
+              {R"(^\s*(?P<message>what\(\): ))", EventKind::exception, Extent::paragraph, Part::reason},
               {R"(libc\+\+abi(?:\.dylib)?: (?P<message>terminating\b(?:.*? of type (?P<type>[\w:]+\w))?))",
                EventKind::exception, Extent::paragraph},
               // FreeBSD's libcxxrt.

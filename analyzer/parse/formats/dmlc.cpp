@@ -23,6 +23,7 @@ Format dmlc_format() {
       .headers =
           {R"(^\s*\[?\d\d:\d\d:\d\d\] (?:(?P<level>WARNING|INFO|DEBUG): )?(?P<source>(?:[A-Za-z]:\\[^:]+|\S+):\d+): ?)",
            R"(^(?P<source>\S+/logging\.h:\d+): )"},
+      .header_use = HeaderUse::error_source,
       .markers =
           {{R"(^\s*Stack trace(?: returned \d+ entries)?:\s*$)", Mark::stack},
            {R"(^\s*(?:An error occurred during the execution of TVM|For more information, please see: https://tvm))",

@@ -31,6 +31,7 @@ Format logger_format() {
                   R"()\] (?:\[[^\]]{1,60}\] )*?\[(?P<level>info|debug|warning|error|critical)\] )",
               R"(^\[?(?P<time>\d{4}-\d\d-\d\d[ T]\d\d:\d\d:\d\d(?:[.,]\d+)?)\]?:? )",
           },
+      .header_use = HeaderUse::application_log,
       .openings =
           {{R"(^\s*(?:\S.{0,200}\(\d+\): (?:fatal )?error [A-Z]+\d+:|CMake Error\b|(?:nvcc|ptxas) fatal +:))",
             EventKind::error},

@@ -30,6 +30,7 @@ Format paddle_format() {
                   {R"(^\s*Python Call ?[Ss]tacks)", Mark::aside},
                   {R"(^\s*(?:Error Message Summary:|C\+\+ Callstacks:))", Mark::summary},
                   {R"(^\s*No stack trace in paddle)", Mark::noise}},
+      .cues = {{R"(\bat [(\[]?\S+:\d+[)\]]|\[SignalInfo: )", Cue::end_of_summary}},
       .native_frames =
           {R"(^\s*\d{1,2} +(?:0x[0-9a-f]+p(?: +(?P<function>.*?)(?: \+ \d+)?)?|(?P<function>(?:[\w<>:*&, ]*\w::[\w~]|\w+\().*))$)"},
       .finish = read_paddle_source,

@@ -51,6 +51,8 @@ Format python_format() {
                       "During handling of the above exception", "The above exception was the direct cause"},
       .headers = {R"(^(?P<level>E)(?: {3}|$))",  // pytest.
                   R"(^(?P<source>\S.{0,300}?\.py:\d+): (?P<keep>\w*(?P<level>Warning): ))"},
+      .header_use = HeaderUse::test_failure,
+      .assert_type = "AssertionError",
       .openings = {{R"((?:^|[^\w./\\<-])(?P<message>)" + type +
                         R"((?: \(see above for traceback\))?(?:: |:$|:[A-Za-z\[]|:['"]\w|：)))",
                     EventKind::exception, Extent::paragraph},
@@ -73,6 +75,13 @@ Format python_format() {
                   {R"(^\s*(?:\+?-?\+-{8,}.*|\[Previous line repeated .*|\d+ frames|[\^~ ]{3,}|[-=_*─ ]{8,}|╰─.*)$)",
                    Mark::noise},
                   {R"(^\S+\.py:\d+: \w+(?:Error|Exception)$|^(?:FAILED|ERROR) \S+\.py\b)", Mark::noise}},
+      .cues = {{R"(Traceback \(most)", Cue::new_traceback},
+               {R"(^\s*Original)", Cue::original_traceback},
+               {"Traceback", Cue::failure_header},
+               {", in ", Cue::traceback_frame},
+               {R"(^(?:-+> *|(?:│ )?❱ *)\d+ (?:│| )*)", Cue::failing_line},  // IPython and rich.
+               {R"(^((?:[a-z_]\w*\.)+\w+|_?[A-Z][a-z]+(?:[A-Z]\w*)+|Empty|Full|error|[A-Z]{2,}[a-z]\w*)(?:: |:?$))",
+                Cue::exception_name}},
       .python_frames =
           {
               group_bar +

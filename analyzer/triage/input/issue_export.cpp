@@ -53,8 +53,7 @@ Heading heading_of(const Json& issue, const Heading& file, std::int64_t place) {
                   .input = file.input,
                   .title = text_at(issue, "title"),
                   .state = lowered(text_at(issue, "state"))};
-  if (const std::string_view url = either("html_url", "url"); url.size() <= longest_url && web.in(url))
-    heading.url = url;
+  if (const std::string url = either("html_url", "url"); url.size() <= longest_url && web.in(url)) heading.url = url;
   if (const auto time = parse_time(either("createdAt", "created_at"))) heading.date = Date{*time, "issue"};
   for (const Json& label : list_at(issue, "labels")) {
     if (!text_at(label, "name").empty()) heading.labels.emplace_back(text_at(label, "name"));

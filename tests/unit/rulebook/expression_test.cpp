@@ -62,15 +62,18 @@ TEST_CASE("conditions are true, false or unknown", "[rulebook]") {
     CHECK_THROWS_AS(Expression(broken), SyntaxError);
 }
 
-TEST_CASE("parsing can wait until first use, and then serves every copy", "[rulebook]") {
+TEST_CASE("a named condition stands for its text in parentheses", "[rulebook]") {
   const Sample sample;
-  const Expression original("cuda > 11.8", Parsing::on_use);
-  const std::vector<Expression> copies{original};
-  CHECK(copies[0].is_true(sample.context()));
-  CHECK(&copies[0].root() == &original.root());
-  CHECK(Template("{cudnn + 1} {{x}}", Parsing::on_use).fill(sample.context()) == "9 {x}");
-  const Expression broken("cuda >", Parsing::on_use);
-  CHECK_THROWS_AS(broken.root(), SyntaxError);
+  const NamedConditions named{{"new", "cuda > 11.8 or absent"},
+                              {"old", R"(not is("new"))"},
+                              {"unknown", "absent > 1"},
+                              {"loop", R"(true and is("loop"))"}};
+  CHECK(Expression(R"(is("new") and not is("old"))", named).is_true(sample.context()));
+  CHECK_FALSE(Expression(R"(is("new") and false)", named).is_true(sample.context()));
+  CHECK_FALSE(Expression(R"(not is("unknown"))", named).value(sample.context()));
+  CHECK(Expression(R"(is("old"))", named).names() == std::vector<std::string>{"cuda", "absent"});
+  CHECK_THROWS_WITH(Expression(R"(is("loop"))", named), "the condition 'loop' uses itself");
+  CHECK_THROWS_WITH(Expression(R"(is("unknwon"))", named), "there is no condition 'unknwon'; did you mean 'unknown'?");
 }
 
 TEST_CASE("a command quotes what came from the log, or is dropped", "[rulebook]") {

@@ -44,6 +44,24 @@ TEST_CASE("a mistake is shown with file, line, caret and mend", "[rulebook]") {
   CHECK_HAS(problems_of(good, "format = 2\n"), "newer checkfail");
 }
 
+TEST_CASE("a named condition may be defined after its use, and only once", "[rulebook]") {
+  const std::string condition = "[[condition]]\nid = 'broken'\nwhen = 'verb == \"broke\"'\n";
+  const std::string user =
+      good + "likely = 'is(\"broken\")'\nmatches = { log = 'it broke', likely = true }\nignores = 'no'\n";
+  CHECK(problems_of(user + condition).empty());
+  CHECK_HAS(problems_of(user), "there is no condition 'broken'");
+  CHECK_HAS(problems_of(user + condition + condition), "duplicate condition 'broken'");
+}
+
+TEST_CASE("a rule can say what progress looks like", "[rulebook]") {
+  const std::string rules = "[[signature]]\nid = 'sig'\n" + good + cause;
+  const std::string progress = "[[line]]\nkind = 'progress'\npatterns = 'dug \\d+ m'\n";
+  const std::string log = "ERROR: it broke\ndug 1 m\ndug 2 m\n";
+  CHECK(diagnose_with(rules_from(rules), log).outcome == Outcome::diagnosed);
+  CHECK(diagnose_with(rules_from(rules + progress), log).outcome == Outcome::no_failure);
+  CHECK_HAS(problems_of(good + examples + progress + "matches = 'slept'"), "missing");
+}
+
 TEST_CASE("a fix that a log could turn against the user is refused", "[rulebook]") {
   const std::string fix = good + "[[signature.fix]]\ntext = 'Do.'\n";
   CHECK_HAS(problems_of(fix + "command = 'pip install {verb}'"), "must not come from the log");
