@@ -1,5 +1,7 @@
 #include "authoring/draft.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <set>
 
@@ -45,7 +47,7 @@ std::string message_of(const Event& origin) {
 std::string some_of(std::vector<std::string> names) {
   const std::size_t rest = names.size() - std::min(names.size(), most_named);
   names.resize(names.size() - rest);
-  return join(names, ", ") + (rest > 0 ? " and " + std::to_string(rest) + " more" : "");
+  return join(names, ", ") + (rest > 0 ? fmt::format(" and {} more", rest) : "");
 }
 
 std::string names_of(const std::vector<const Report*>& reports) {
@@ -121,7 +123,7 @@ std::string id_for(const std::vector<std::string>& words, const Rulebook& book, 
   const std::string stem = "draft." + (parts.empty() ? "error" : join(parts, "-"));
   std::string id = stem;
   for (int n = 2; find_rule(book.signatures, id) != nullptr || !taken.insert(id).second; ++n)
-    id = stem + "-" + std::to_string(n);
+    id = fmt::format("{}-{}", stem, n);
   return id;
 }
 
@@ -155,7 +157,7 @@ DraftSignature signature_for(const Family& family, const Matcher& matcher, std::
       counted(static_cast<std::int64_t>(family.reports.size()), "report") + ": " + names_of(family.reports),
       "Fingerprint " + some_of(fingerprints)};
   if (const Report& first = *family.reports[0]; first.cause != triage::unrecognized)
-    signature.comments.push_back("The catch-all " + first.specimen->signature + " now gives " + first.cause + ".");
+    signature.comments.push_back(fmt::format("The catch-all {} now gives {}.", first.specimen->signature, first.cause));
   if (!signature.matches.empty())
     signature.ignores = {
         near_miss(signature.matches[0], words, Pattern(by_frame ? escaped(words[0]) : signature.message))};

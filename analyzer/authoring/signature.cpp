@@ -1,5 +1,7 @@
 #include "authoring/signature.h"
 
+#include <fmt/format.h>
+
 #include "rulebook/loader.h"
 #include "text/strings.h"
 
@@ -32,16 +34,15 @@ std::string to_toml(const DraftSignature& signature, std::string_view cause) {
   if (!signature.frame.empty()) text += "frame = " + toml_string(signature.frame) + "\n";
   if (signature.events_only && signature.frame.empty()) text += "events_only = true\n";
   text += "causes = [\"" + std::string(cause) + "\"]\n";
-  return text + "matches = " + toml_list(signature.matches) + "ignores = " + toml_list(signature.ignores);
+  return fmt::format("{}matches = {}ignores = {}", text, toml_list(signature.matches), toml_list(signature.ignores));
 }
 
 std::string file_opening() {
-  return "# Replace each " + std::string(no_cause_yet) +
-         " with a cause from `checkfail rules list`, or delete its signature. Save the file in .checkfail/,\n"
-         "# and run `checkfail rules check`. Add `likely = true` if the message settles the cause, and `explain` to\n"
-         "# say what happened; it may use the pattern's {groups}.\n"
-         "format = " +
-         std::to_string(rule_format) + "\n";
+  return fmt::format(
+      "# Replace each {} with a cause from `checkfail rules list`, or delete its signature. Save the file in "
+      ".checkfail/,\n# and run `checkfail rules check`. Add `likely = true` if the message settles the cause, and "
+      "`explain` to\n# say what happened; it may use the pattern's {{groups}}.\nformat = {}\n",
+      no_cause_yet, rule_format);
 }
 
 }  // namespace checkfail::draft

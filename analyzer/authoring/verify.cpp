@@ -1,5 +1,7 @@
 #include "authoring/verify.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <set>
 
@@ -53,16 +55,16 @@ class Verifier {
           return "missing: the patterns of " + signature.id +
                  " fit this example, but its condition is not true; mend `when` or the example";
         }
-        return "wrong: this example of " + signature.id + " goes to " +
-               (judgement.signature != nullptr ? judgement.signature->id : "no signature") +
-               "; say which one `refines` the other, or narrow one";
+        return fmt::format("wrong: this example of {} goes to {}; say which one `refines` the other, or narrow one",
+                           signature.id, judgement.signature != nullptr ? judgement.signature->id : "no signature");
       }
     }
     const std::string seen =
         analysis.origin() == nullptr
             ? "no event was found in it"
             : "its message reads \"" + clip(collapse_space(analysis.origin()->event->message), 200) + "\"";
-    return "missing: " + signature.id + " does not match this example (" + seen + "); mend the pattern or the example";
+    return fmt::format("missing: {} does not match this example ({}); mend the pattern or the example", signature.id,
+                       seen);
   }
 
   void verify_match(const Signature& signature, const Example& example) {
@@ -71,16 +73,19 @@ class Verifier {
     const Judgement* judgement = judged_by(analysis, signature);
     if (judgement == nullptr) return problem(example.place, why_missing(analysis, signature));
     if (!judgement->rivals.empty()) {
-      return problem(example.place,
-                     "wrong: " + signature.id + " and " + judgement->rivals[0]->id +
-                         " both match this example and disagree; say which one `refines` the other, or narrow one");
+      return problem(
+          example.place,
+          fmt::format(
+              "wrong: {} and {} both match this example and disagree; say which one `refines` the other, or narrow one",
+              signature.id, judgement->rivals[0]->id));
     }
     const Diagnosis diagnosis = analysis.conclude();
     const std::string first = diagnosis.causes.empty() ? "no cause" : diagnosis.causes[0].id;
     const bool likely = !diagnosis.causes.empty() && diagnosis.causes[0].confidence == Confidence::likely;
     if ((!example.cause.empty() && example.cause != first) || example.likely.value_or(likely) != likely) {
-      problem(example.place, "wrong: this example gives " + first + (likely ? ", likely" : ", not likely") + ", by " +
-                                 diagnosis.signature + "; mend the rule or what the example expects");
+      problem(example.place,
+              fmt::format("wrong: this example gives {}{}, by {}; mend the rule or what the example expects", first,
+                          likely ? ", likely" : ", not likely", diagnosis.signature));
     }
   }
 
@@ -108,8 +113,8 @@ class Verifier {
         if (fact == facts.end()) {
           problem(example.place, "missing: this example does not give " + name + "; mend the pattern or the example");
         } else if (fact->second.value != value) {
-          problem(example.place, "wrong: this example gives " + name + " = '" + fact->second.value +
-                                     "'; mend the pattern or the example");
+          problem(example.place, fmt::format("wrong: this example gives {} = '{}'; mend the pattern or the example",
+                                             name, fact->second.value));
         }
       }
     }

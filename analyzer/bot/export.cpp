@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include <cerrno>
 #include <cstring>
 
@@ -54,7 +56,7 @@ void export_issues(Tracker& tracker, const std::string& repository, const Option
     if (errno != EPIPE) throw Error(std::string("cannot write the output: ") + std::strerror(errno));
     return false;  // The reader has had enough, so no more requests are spent.
   });
-  log("exported " + counted(count, "issue") + " of " + repository);
+  log(fmt::format("exported {} of {}", counted(count, "issue"), repository));
 }
 
 }  // namespace checkfail::bot

@@ -1,5 +1,7 @@
 #include "bot/options.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <boost/program_options/errors.hpp>
 #include <boost/program_options/options_description.hpp>
@@ -79,7 +81,7 @@ class Given {
   std::int64_t number(const char* flag, std::int64_t lowest, std::int64_t otherwise) const {
     const std::optional<std::int64_t> value = to_integer(text(flag));
     if (has(flag) && (!value || *value < lowest || *value > 1000000))
-      throw Error(std::string("--") + flag + ": give a whole number from " + std::to_string(lowest) + " to 1000000");
+      throw Error(fmt::format("{}{}: give a whole number from {} to 1000000", "--", flag, lowest));
     return value.value_or(otherwise);
   }
 
@@ -153,7 +155,7 @@ Options parse_options(const Texts& arguments) {
   if (words.empty()) throw Error("give a command: " + join(commands, ", ") + "; see `checkfail-bot --help`");
   options.command = words[0];
   if (std::find(commands.begin(), commands.end(), words[0]) == commands.end())
-    throw Error("unknown command '" + words[0] + "'; the commands are " + join(commands, ", "));
+    throw Error(fmt::format("unknown command '{}'; the commands are {}", words[0], join(commands, ", ")));
   if (words.size() > (options.command == "serve" ? 1U : 2U))
     throw Error("too many operands for " + words[0] + "; see `checkfail-bot --help`");
   if (words.size() == 2) options.operand = words[1];
@@ -164,7 +166,7 @@ Options parse_options(const Texts& arguments) {
                                       {"limit", "export"},
                                       {"no-attachments", "export"}}) {
     if (given.has(flag) && options.command != command)
-      throw Error(std::string("--") + flag + " is only for " + command);
+      throw Error(fmt::format("{}{} is only for {}", "--", flag, command));
   }
 
   read_connection(given, options);

@@ -1,5 +1,7 @@
 #include "bot/reading.h"
 
+#include <fmt/format.h>
+
 #include <fcntl.h>
 
 #include <algorithm>
@@ -27,11 +29,11 @@ std::string read_up_to(Source& source, std::size_t largest) {
 std::string read_whole(const std::string& path, const std::string& what) {
   constexpr std::size_t largest = 25UL << 20U;
   const Descriptor file(path == "-" ? dup(STDIN_FILENO) : open(path.c_str(), O_RDONLY | O_CLOEXEC));
-  if (!file) throw Error(what + ": cannot open " + path + ": " + std::strerror(errno));
+  if (!file) throw Error(fmt::format("{}: cannot open {}: {}", what, path, std::strerror(errno)));
   Source bytes = Source::of_descriptor(file.get(), path);
   Source text = as_utf8(bytes);
   std::string content = read_up_to(text, largest + 1);
-  if (content.size() > largest) throw Error(what + ": " + path + " is larger than 25 MiB");
+  if (content.size() > largest) throw Error(fmt::format("{}: {} is larger than 25 MiB", what, path));
   return content;
 }
 

@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include <unistd.h>
 
 #include <algorithm>
@@ -41,7 +43,7 @@ Findings read_logs(const std::vector<std::string>& paths, const Matcher& matcher
   std::uint64_t total = 0;
   const auto progress = [&](std::size_t bytes) {
     total += bytes;
-    if (total >> 20U > 0 && status.due()) status.show("checkfail: " + std::to_string(total >> 20U) + " MiB read");
+    if (total >> 20U > 0 && status.due()) status.show(fmt::format("checkfail: {} MiB read", total >> 20U));
   };
   return collect(paths, matcher, {.standard_input = input, .progress = progress});
 }

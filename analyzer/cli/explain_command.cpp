@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
 
@@ -69,7 +71,7 @@ void put_signature(Page& page, const Signature& signature, const Rulebook& book)
   const std::string& file = book.files[static_cast<std::size_t>(signature.place.file)].name;
   row(page, "signature")
       .put(signature.id + "  ")
-      .put(file + ":" + std::to_string(signature.place.line), Ink::dim)
+      .put(fmt::format("{}:{}", file, signature.place.line), Ink::dim)
       .end_line()
       .gap();
   for (const Pattern& message : signature.messages) row(page, "message").put(message.source()).end_line();
@@ -120,8 +122,8 @@ int explain_command(const Options& options, const std::vector<std::string>& oper
     for (const auto& more : {ids_of(book.probes), ids_of(book.signatures)})
       ids.insert(ids.end(), more.begin(), more.end());
     const std::string hint = suggestion(id, ids);
-    throw Error("no cause, signature or probe is called '" + id + "'" +
-                (hint.empty() ? "; `checkfail rules list` shows them all" : hint));
+    throw Error(fmt::format("no cause, signature or probe is called '{}'{}", id,
+                            hint.empty() ? "; `checkfail rules list` shows them all" : hint));
   }
   print(page.text());
   return 0;

@@ -1,5 +1,7 @@
 #include "cli/options.h"
 
+#include <fmt/format.h>
+
 #include <boost/program_options/errors.hpp>
 #include <boost/program_options/options_description.hpp>
 #include <boost/program_options/parsers.hpp>
@@ -59,7 +61,7 @@ po::variables_map read_flags(const std::vector<std::string>& arguments, std::vec
     for (const auto& flag : known.options()) names.push_back("--" + flag->long_name());
     const std::string given = error.get_option_name();
     const std::string hint = suggestion(given.substr(0, given.find('=')), names);
-    throw Error("unknown option '" + given + "'" + (hint.empty() ? "; see `checkfail --help`" : hint));
+    throw Error(fmt::format("unknown option '{}'{}", given, hint.empty() ? "; see `checkfail --help`" : hint));
   } catch (const po::error& error) {
     throw Error(std::string(error.what()) + "; see `checkfail --help`");
   }
@@ -68,8 +70,7 @@ po::variables_map read_flags(const std::vector<std::string>& arguments, std::vec
 int whole_number(const std::string& flag, const std::string& text, std::int64_t lowest, std::int64_t highest) {
   const auto number = to_integer(text);
   if (!number || *number < lowest || *number > highest) {
-    throw Error("--" + flag + " '" + text + "': give a whole number from " + std::to_string(lowest) + " to " +
-                std::to_string(highest));
+    throw Error(fmt::format("--{} '{}': give a whole number from {} to {}", flag, text, lowest, highest));
   }
   return static_cast<int>(*number);
 }
@@ -83,10 +84,10 @@ OutputFormat format_named(const std::string& name, const std::string& command) {
   if (triage && name == "csv") return OutputFormat::csv;
   if (triage && name == "html") return OutputFormat::html;
   if (probe && name == "jsonl") return OutputFormat::jsonl;
-  throw Error("--format '" + name + "': give " +
-              (triage  ? "text, markdown, json, csv or html"
-               : probe ? "text, markdown, json or jsonl"
-                       : "text, markdown or json"));
+  throw Error(fmt::format("--format '{}': give {}", name,
+                          triage  ? "text, markdown, json, csv or html"
+                          : probe ? "text, markdown, json or jsonl"
+                                  : "text, markdown or json"));
 }
 
 }  // namespace
@@ -107,7 +108,7 @@ Options parse_options(const std::vector<std::string>& arguments) {
                                     {"jobs", "triage"},
                                     {"no-redact", "triage"}}) {
     if (has(flag) && command != owner && !has("help"))
-      throw Error(std::string("--") + flag + " belongs to `checkfail " + owner + "`; see `checkfail --help`");
+      throw Error(fmt::format("{}{} belongs to `checkfail {}`; see `checkfail --help`", "--", flag, owner));
   }
   options.slurm_job = text("slurm-job");
   if (!options.slurm_job.empty() && (command == "probe" || command == "triage" || command == "run"))

@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <filesystem>
 
@@ -109,7 +111,7 @@ int probe_command(const Options& options, const std::vector<std::string>& operan
   for (const std::string& id : operands) {
     if (find_rule(book.probes, id) != nullptr) continue;
     const std::string hint = suggestion(id, known);
-    throw Error("unknown probe '" + id + "'" + (hint.empty() ? "; the probes are " + join(known, ", ") : hint));
+    throw Error(fmt::format("unknown probe '{}'{}", id, hint.empty() ? "; the probes are " + join(known, ", ") : hint));
   }
   const std::vector<std::string>& ids = operands.empty() ? known : operands;
   if (!saved && !options.slurm) return probe_here(options, book, ids);

@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "authoring/draft.h"
@@ -43,8 +45,8 @@ int check_rules(const std::vector<std::string>& folders) {
     return counted(static_cast<std::int64_t>(list.size()), noun);
   };
   if (!result.problems.empty()) throw Error(count(result.problems, "problem") + " in the rules");
-  print("ok: " + count(book.signatures, "signature") + ", " + count(book.causes, "cause") + ", " +
-        count(book.facts, "fact pattern") + ", " + counted(result.examples, "example") + "\n");
+  print(fmt::format("ok: {}, {}, {}, {}\n", count(book.signatures, "signature"), count(book.causes, "cause"),
+                    count(book.facts, "fact pattern"), counted(result.examples, "example")));
   return 0;
 }
 

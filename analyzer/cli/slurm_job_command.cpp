@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <filesystem>
 
@@ -89,7 +91,7 @@ void note_nodes_out_of_service(JobRecord& job, const std::vector<SlurmNode>& nod
   constexpr std::size_t most_notes = 8;
   for (const SlurmNode& node : nodes) {
     if (!node.takes_jobs() && !node.reason.empty() && job.notes.size() < most_notes)
-      job.notes.push_back(node.name + " is now " + node.state + " (" + node.reason + ")");
+      job.notes.push_back(fmt::format("{} is now {} ({})", node.name, node.state, node.reason));
   }
 }
 

@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include <unistd.h>
 
 #include <algorithm>
@@ -15,8 +17,9 @@ triage::Pile read_with_progress(const Options& options, const std::vector<std::s
   StatusLine status(!pasted);
   const auto show = [&](const triage::Progress& progress) {
     if (!status.due()) return;
-    status.show("checkfail: " + counted(static_cast<std::int64_t>(progress.reports), "report") + " read, at file " +
-                std::to_string(progress.inputs_begun) + " of " + std::to_string(progress.inputs));
+    status.show(fmt::format("checkfail: {} read, at file {} of {}",
+                            counted(static_cast<std::int64_t>(progress.reports), "report"), progress.inputs_begun,
+                            progress.inputs));
   };
   const auto detail = options.format == OutputFormat::html ? triage::Detail::page : triage::Detail::summary;
   return triage::read_reports(paths, book, {detail, !options.no_redact, options.jobs, show});

@@ -1,5 +1,7 @@
 #include "collect/collector.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "collect/event_list.h"
@@ -36,8 +38,8 @@ class Collector : public Listener {
     if (unshown_warnings_ > 0)
       findings_.warnings.push_back(counted(unshown_warnings_, "more file") + " could not be read in full");
     if (events_.dropped() > 0) {
-      findings_.warnings.push_back("the log holds too many different errors to keep; " +
-                                   std::to_string(events_.dropped()) + " from its middle were left out");
+      findings_.warnings.push_back(fmt::format(
+          "the log holds too many different errors to keep; {} from its middle were left out", events_.dropped()));
     }
     findings_.events = events_.take();
     return std::move(findings_);
@@ -85,7 +87,7 @@ class Collector : public Listener {
     if (is_notebook(text.peek(4096))) {
       std::string damage;
       summary = {.lines = read_notebook(text, add_line, damage), .blank = false};
-      if (!damage.empty()) warn(name + " is damaged (" + damage + "), and was read as far as it goes");
+      if (!damage.empty()) warn(fmt::format("{} is damaged ({}), and was read as far as it goes", name, damage));
     } else {
       summary = scan(text, options_.reading,
                      {find_triggers, add_line, [&] { return parser.awake() || pasted.reading(); }, options_.progress});

@@ -1,5 +1,7 @@
 #include "diagnose/frames.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 namespace checkfail {
@@ -28,7 +30,7 @@ void read_frames(Diagnosis& diagnosis, const std::vector<Event>& events, const R
   Event& origin = *diagnosis.origin;
   if (origin.frames.empty()) borrow_frames(origin, events);
   for (Frame& frame : origin.frames) {
-    const std::string text = frame.function + " " + frame.file + frame.library;
+    const std::string text = fmt::format("{} {}{}", frame.function, frame.file, frame.library);
     bool is_installed = false;
     for (const FrameRule& rule : book.frames) {
       if (!rule.pattern.in(text)) continue;

@@ -1,5 +1,7 @@
 #include "diagnose/framework.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 namespace checkfail {
@@ -40,7 +42,7 @@ std::string choose_framework(const Rulebook& book, const Findings& findings, con
     std::vector<const FrameworkRule*> inner = marked_in(event.source + " " + event.exception_type, mentioned);
     if (inner.empty()) inner = marked_in(event.message, mentioned);
     for (auto frame = event.frames.begin(); inner.empty() && frame != event.frames.end(); ++frame) {
-      inner = marked_in(frame->function + " " + frame->file + frame->library, mentioned);
+      inner = marked_in(fmt::format("{} {}{}", frame->function, frame->file, frame->library), mentioned);
     }
     if (!inner.empty()) chosen = inner.front()->id;
   }

@@ -1,5 +1,7 @@
 #include "diagnose/related.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <map>
 
@@ -32,7 +34,7 @@ std::string summary_of(const RelatedEvents& group, const Judgement& judgement, c
   }
   const std::string text =
       event.kind == EventKind::stack ? "a stack without its message" : clip(headline(event), longest_summary);
-  if (who.empty()) return event.count > 1 ? text + " (" + std::to_string(event.count) + " times)" : text;
+  if (who.empty()) return event.count > 1 ? fmt::format("{} ({} times)", text, event.count) : text;
   return who + ": " + text;
 }
 

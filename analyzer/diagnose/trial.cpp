@@ -1,5 +1,7 @@
 #include "diagnose/trial.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 namespace checkfail {
@@ -19,7 +21,7 @@ bool try_fix(Fix& fix, const Context& context, const Prober& prober) {
   const ProbeResult* others = find_rule(results, other_libraries);
   if (trial == nullptr || went_wrong(*trial) || (others != nullptr && went_wrong(*others))) return false;
   if (trial->status != ProbeStatus::passed) return true;
-  fix.tried = "with this, the probe " + trial->id + " passes: " + trial->detail;
+  fix.tried = fmt::format("with this, the probe {} passes: {}", trial->id, trial->detail);
   if (others != nullptr && others != trial && others->status == ProbeStatus::passed)
     fix.tried += ". The other CUDA libraries still load";
   return true;

@@ -1,5 +1,7 @@
 #include "input/inputs.h"
 
+#include <fmt/format.h>
+
 #include <fcntl.h>
 
 #include <algorithm>
@@ -38,12 +40,11 @@ class Unpacker {
 
  private:
   bool read_members(const std::string& name, Source& bytes, int depth) {
-    if (depth > deepest_archive) refuse("is nested more than " + std::to_string(deepest_archive) + " archives deep");
+    if (depth > deepest_archive) refuse(fmt::format("is nested more than {} archives deep", deepest_archive));
     bool any_text = false;
     bool any_empty = false;
     const std::string damage = read_archive(bytes, [&](const std::string& member, Source& content) {
-      if (++members_ > most_archive_members)
-        refuse("holds more than " + std::to_string(most_archive_members) + " files");
+      if (++members_ > most_archive_members) refuse(fmt::format("holds more than {} files", most_archive_members));
       Source metered([&](char* buffer, std::size_t size) { return count_expansion(content.read(buffer, size)); });
       if (metered.peek(1).empty()) {
         any_empty = true;
@@ -60,7 +61,7 @@ class Unpacker {
     });
     if (!damage.empty()) {
       damage_ = damage;
-      visitor_.warn(name + " is damaged (" + damage + "), and was read as far as it goes");
+      visitor_.warn(fmt::format("{} is damaged ({}), and was read as far as it goes", name, damage));
     }
     return any_text || (any_empty && damage.empty());
   }
@@ -68,13 +69,14 @@ class Unpacker {
   std::size_t count_expansion(std::size_t count) {
     expanded_ += count;
     if (expanded_ > free_expansion && expanded_ / largest_ratio > outermost_.bytes_read()) {
-      refuse("expands to more than " + std::to_string(largest_ratio) + " times its size");
+      refuse(fmt::format("expands to more than {} times its size", largest_ratio));
     }
     return count;
   }
 
   [[noreturn]] void refuse(const std::string& reason) const {
-    throw Error(name_ + ": this archive " + reason + "; if you trust it, unpack it and give checkfail the log inside");
+    throw Error(fmt::format("{}: this archive {}; if you trust it, unpack it and give checkfail the log inside", name_,
+                            reason));
   }
 
   const std::string& name_;
@@ -92,7 +94,7 @@ Descriptor open_file(const std::string& path) {
   const std::string mend = error == ENOENT   ? "; check the path, or pipe the log in"
                            : error == EACCES ? "; give this user read access to it"
                                              : "";
-  throw Error(path + ": cannot open it: " + std::strerror(error) + mend);
+  throw Error(fmt::format("{}: cannot open it: {}{}", path, std::strerror(error), mend));
 }
 
 void read_folder(const std::string& folder, const InputVisitor& visitor) {
@@ -150,8 +152,8 @@ void read_input(const std::string& name, Source& bytes, const InputVisitor& visi
   Unpacker unpacker(name, bytes, visitor);
   if (unpacker.read(name, bytes, 0)) return;
   if (!unpacker.damage().empty()) {
-    throw Error(name + ": this archive is damaged (" + unpacker.damage() +
-                ") and no text could be read; copy it again");
+    throw Error(fmt::format("{}: this archive is damaged ({}) and no text could be read; copy it again", name,
+                            unpacker.damage()));
   }
   throw Error(name + ": this is not text; give the log that the program printed");
 }

@@ -1,5 +1,7 @@
 #include "job/feed.h"
 
+#include <fmt/format.h>
+
 #include <fcntl.h>
 
 #include <cerrno>
@@ -29,8 +31,10 @@ pollfd Feed::waiting() {
 
 void Feed::finish() {
   if (backlog_.lost_bytes() > 0) {
-    write_all(STDERR_FILENO, "checkfail: " + std::to_string(backlog_.lost_bytes()) +
-                                 " bytes came too fast to analyse and found no room in TMPDIR; all were passed on\n");
+    write_all(
+        STDERR_FILENO,
+        fmt::format("checkfail: {} bytes came too fast to analyse and found no room in TMPDIR; all were passed on\n",
+                    backlog_.lost_bytes()));
   }
   finished_ = true;
   offer("");

@@ -1,5 +1,7 @@
 #include "job/processes.h"
 
+#include <fmt/format.h>
+
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -123,7 +125,7 @@ bool has_pager(pid_t root, const std::string& terminal) {
 }
 
 std::vector<pid_t> writers_of(ino_t pipe) {
-  const std::string name = "pipe:[" + std::to_string(pipe) + "]";
+  const std::string name = fmt::format("pipe:[{}]", pipe);
   std::vector<pid_t> writers;
   for (const pid_t pid : numbers_in("/proc")) {
     // A log is written to standard output or error. Looking no further keeps this cheap on a busy machine.

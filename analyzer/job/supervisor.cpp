@@ -1,5 +1,7 @@
 #include "job/supervisor.h"
 
+#include <fmt/format.h>
+
 #include <fcntl.h>
 #include <poll.h>
 #include <sys/prctl.h>
@@ -47,7 +49,7 @@ pid_t start_command(std::vector<std::string> command, const OutputRelay& output)
   words.push_back(nullptr);
   const pid_t parent = getpid();
   const pid_t pid = fork();
-  if (pid < 0) throw Error("cannot start " + command[0] + ": " + std::strerror(errno));
+  if (pid < 0) throw Error(fmt::format("cannot start {}: {}", command[0], std::strerror(errno)));
   if (pid > 0) return pid;
 
   // SIGKILL cannot be passed on, and whoever sends it to checkfail means the job.
@@ -57,8 +59,8 @@ pid_t start_command(std::vector<std::string> command, const OutputRelay& output)
   restore_inherited_signals();
   execvp(words[0], words.data());
   const int error = errno;
-  write_all(STDERR_FILENO, "checkfail: " + printable(command[0]) + ": " +
-                               (error == ENOENT ? "command not found" : std::strerror(error)) + "\n");
+  write_all(STDERR_FILENO, fmt::format("checkfail: {}: {}\n", printable(command[0]),
+                                       error == ENOENT ? "command not found" : std::strerror(error)));
   _exit(error == ENOENT ? 127 : 126);
 }
 

@@ -1,5 +1,7 @@
 #include "probing/evidence.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <filesystem>
 #include <fstream>
@@ -181,10 +183,10 @@ std::string why_another_machine(const Analysis& analysis, const Environment& env
   if (const std::string os = fact("os"); !os.empty() && os != "linux") return "the log is from " + os;
   const std::string release = lowered(fact("os.release"));
   const bool same_release = release.starts_with(environment.os) || environment.os.starts_with(release);
-  if (!same_release) return "the log is from " + fact("os.release") + ", not " + environment.os;
+  if (!same_release) return fmt::format("the log is from {}, not {}", fact("os.release"), environment.os);
   const std::string host = analysis.site().host;
   if (!same_host(host, environment.host, true) && !same_host(host, environment.node, false))
-    return "the log is from the host " + host + ", not " + environment.host;
+    return fmt::format("the log is from the host {}, not {}", host, environment.host);
   const std::string installed = fact("install.path");
   if (here && !installed.empty() && !is_here(installed)) return "the log's " + installed + " is not on this machine";
   return "";
@@ -206,7 +208,7 @@ std::string why_another_python(const Analysis& analysis, const Environment& envi
   const std::optional<std::string> child = analysis.context().get("python.child");
   if (!child || std::ranges::any_of(python_folders_of(*analysis.origin()->event), is_packages)) return "";
   if (is_same_folder(fs::path(*child).parent_path(), fs::path(environment.python).parent_path(), here)) return "";
-  return "the program that failed was run by " + *child + ", not " + environment.python;
+  return fmt::format("the program that failed was run by {}, not {}", *child, environment.python);
 }
 
 // The id of a probe whose observations contradict the log; empty if there is none.

@@ -1,5 +1,7 @@
 #include "report/json_report.h"
 
+#include <fmt/format.h>
+
 #include "model/error.h"
 #include "report/redaction.h"
 #include "report/wording.h"
@@ -219,7 +221,8 @@ ProbeReport read_probe_report(std::string_view text, const std::string& name) {
     return report;
   } catch (const Json::exception& error) {
     const std::string_view reason = error.what();
-    throw Error(name + ": this is not a probe report (" + clip(reason.substr(reason.find("] ") + 2), 160) + ")" + mend);
+    throw Error(fmt::format("{}: this is not a probe report ({}){}", name,
+                            clip(reason.substr(reason.find("] ") + 2), 160), mend));
   }
 }
 

@@ -1,5 +1,7 @@
 #include "report/markdown.h"
 
+#include <fmt/format.h>
+
 #include <vector>
 
 #include "report/redaction.h"
@@ -31,7 +33,7 @@ std::string span(std::string_view safe) {
 
 std::string block(std::string_view safe, std::string_view language) {
   const std::string ticks = ticks_around(safe, 3);
-  return ticks + std::string(language) + "\n" + std::string(safe) + "\n" + ticks + "\n\n";
+  return fmt::format("{}{}\n{}\n{}\n\n", ticks, language, safe, ticks);
 }
 
 bool may_name_a_commit(std::string_view word) {
@@ -83,7 +85,7 @@ std::string fix(const Fix& fix) {
     text += block(command.text, "sh");
     if (!command.runs) text += "Private parts of this command are hidden. Put them back before you run it.\n\n";
   }
-  return fix.tried.empty() ? text : text + "**Tried:** " + prose(fix.tried) + ".\n\n";
+  return fix.tried.empty() ? text : fmt::format("{}**Tried:** {}.\n\n", text, prose(fix.tried));
 }
 
 std::string folded(const std::string& content) {

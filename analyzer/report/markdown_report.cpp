@@ -1,5 +1,7 @@
 #include "report/markdown_report.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "report/markdown.h"
@@ -23,7 +25,7 @@ std::string probes_section(const ProbeReport& probes) {
   std::string text = prose(heading) + "\n\n";
   if (probes.standing == Standing::elsewhere) return text;
   for (const ProbeResult& result : probes.results) {
-    text += "- " + code(result.id) + " **" + std::string(name_of(result.status)) + "**: " + prose(result.detail) + "\n";
+    text += fmt::format("- {} **{}**: {}\n", code(result.id), name_of(result.status), prose(result.detail));
   }
   return text + "\n";
 }
@@ -31,7 +33,7 @@ std::string probes_section(const ProbeReport& probes) {
 std::string cause_section(const Cause& cause) {
   std::string text = cause.evidence.empty() ? "" : "**Why.** " + prose(join(cause.evidence, " ")) + "\n\n";
   for (const Fix& fix : cause.fixes) text += (&fix == cause.fixes.data() ? "**Fix.** " : "") + markdown::fix(fix);
-  return cause.decide.empty() ? text : text + "**To be sure.** " + prose(cause.decide) + "\n\n";
+  return cause.decide.empty() ? text : fmt::format("{}**To be sure.** {}\n\n", text, prose(cause.decide));
 }
 
 std::string ranks_section(const RankTable& table) {
@@ -46,7 +48,7 @@ std::string ranks_section(const RankTable& table) {
     for (std::size_t column = 0; heading && column <= row.size(); ++column)
       text += column < row.size() ? "| --- " : "|\n";
   }
-  return text + "\n" + prose(join(rank_sentences(table), " ")) + "\n\n";
+  return fmt::format("{}\n{}\n\n", text, prose(join(rank_sentences(table), " ")));
 }
 
 std::string particulars(const Diagnosis& diagnosis) {
@@ -59,13 +61,14 @@ std::string particulars(const Diagnosis& diagnosis) {
   }
   for (std::size_t i = 0; i < diagnosis.related.size() && i < max_markdown_related; ++i) {
     const RelatedEvents& group = diagnosis.related[i];
-    text += "- " + label_of(group.relation) + ": " + prose(group.summary) + " (" + code(place_of(group.first)) + ")\n";
+    text += fmt::format("- {}: {} ({})\n", label_of(group.relation), prose(group.summary), code(place_of(group.first)));
   }
   if (diagnosis.related.size() > max_markdown_related)
-    text += "- and " + std::to_string(diagnosis.related.size() - max_markdown_related) + " more\n";
+    text += fmt::format("- and {} more\n", diagnosis.related.size() - max_markdown_related);
   if (const std::string facts = main_facts(diagnosis); !facts.empty()) text += "- facts: " + prose(facts) + "\n";
   if (!diagnosis.origin) return text;
-  return text + "- fingerprint: " + code(diagnosis.fingerprint) + (diagnosis.fingerprint_weak ? " (weak)" : "") + "\n";
+  return fmt::format("{}- fingerprint: {}{}\n", text, code(diagnosis.fingerprint),
+                     diagnosis.fingerprint_weak ? " (weak)" : "");
 }
 
 std::string notes_section(const Diagnosis& diagnosis) {
@@ -80,8 +83,9 @@ std::string alternatives(const Diagnosis& diagnosis, std::size_t first_other) {
   if (diagnosis.causes.size() > first_other) text += "**Other causes**\n\n";
   for (std::size_t i = first_other; i < diagnosis.causes.size(); ++i) {
     const Cause& cause = diagnosis.causes[i];
-    text += "- " + code(cause.id) + ", " + std::string(name_of(cause.confidence)) + ": " +
-            prose(cause.title + ". " + join(cause.evidence, " ")) + (i + 1 == diagnosis.causes.size() ? "\n\n" : "\n");
+    text += fmt::format("- {}, {}: {}{}", code(cause.id), name_of(cause.confidence),
+                        prose(cause.title + ". " + join(cause.evidence, " ")),
+                        i + 1 == diagnosis.causes.size() ? "\n\n" : "\n");
   }
   text += probes_section(diagnosis.probes);
   for (const Cause& cause : diagnosis.side_findings) text += prose(side_note(cause)) + "\n\n";
@@ -97,13 +101,13 @@ std::string markdown_report(const Diagnosis& diagnosis) {
   std::string text = "### " + prose(verdict) + "\n\n";
   if (has_cause) {
     const Cause& cause = diagnosis.causes[0];
-    text += code(cause.id) + ", **" + std::string(name_of(cause.confidence)) + "**" +
-            (cause.owner.empty() ? "" : " (" + prose(ownership_of(cause)) + ")") + "\n\n";
+    text += fmt::format("{}, **{}**{}\n\n", code(cause.id), name_of(cause.confidence),
+                        cause.owner.empty() ? "" : " (" + prose(ownership_of(cause)) + ")");
   }
   if (diagnosis.origin) {
     const std::string card = describe_card(diagnosis.site);
-    text += code(describe_origin(*diagnosis.origin)) + (card.empty() ? "" : ", " + prose(card)) + "\n\n" +
-            fenced(diagnosis.origin->message, "text");
+    text += fmt::format("{}{}\n\n{}", code(describe_origin(*diagnosis.origin)), card.empty() ? "" : ", " + prose(card),
+                        fenced(diagnosis.origin->message, "text"));
   }
   if (diagnosis.ranks) text += ranks_section(*diagnosis.ranks);
   if (diagnosis.user_frame) text += "Your code: " + code(describe_frame(*diagnosis.user_frame)) + "\n\n";
@@ -124,7 +128,7 @@ std::string markdown_background(const Diagnosis& diagnosis, std::size_t causes_t
 std::string markdown_report(const ProbeReport& probes, const std::vector<Cause>& causes) {
   std::string text = probes_section(probes);
   for (const Cause& cause : causes)
-    text += "### " + prose(title_of(cause)) + "\n\n" + code(cause.id) + "\n\n" + cause_section(cause);
+    text += fmt::format("### {}\n\n{}\n\n{}", prose(title_of(cause)), code(cause.id), cause_section(cause));
   for (const std::string& note : probes.notes) text += "Note: " + prose(note) + ".\n\n";
   return std::string(trim_end(text)) + "\n";
 }

@@ -1,5 +1,7 @@
 #include "report/redaction.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cstdlib>
 #include <filesystem>
@@ -176,7 +178,7 @@ std::vector<Hider> make_hiders() {
                user + ")"),
        "~", is_shared_folder},
       {own, Pattern(before_path + "(?P<hide>" + own + R"()(?:$|[^\w.-]))"), "~", nullptr, true},
-      {"/(?:home|[Uu]sers|u/|global/)", Pattern(before_path + "(?P<hide>(?:" + homes + ")/" + user + ")"), "~",
+      {"/(?:home|[Uu]sers|u/|global/)", Pattern(fmt::format("{}(?P<hide>(?:{})/{})", before_path, homes, user)), "~",
        is_shared_folder, true},
       // These are not $HOME, so only the name goes.
       {"scratch|/users/|/people/", Pattern(before_path + work_folders + "/(?P<hide>" + user + R"(|\[user\]))"),

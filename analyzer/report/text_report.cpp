@@ -1,5 +1,7 @@
 #include "report/text_report.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
 
@@ -124,8 +126,8 @@ void put_other_causes(Page& page, const std::vector<Cause>& causes) {
     } else if (&cause != causes.data()) {
       const bool confirmed = cause.confidence == Confidence::confirmed;
       label(page, confirmed ? "and" : "or")
-          .paragraph(cause.title + " (" + cause.id + ", " + std::string(name_of(cause.confidence)) + "). " +
-                     join(cause.evidence, " "));
+          .paragraph(fmt::format("{} ({}, {}). {}", cause.title, cause.id, name_of(cause.confidence),
+                                 join(cause.evidence, " ")));
     }
   }
 }
@@ -140,9 +142,9 @@ void put_related(Page& page, const std::vector<RelatedEvents>& related) {
     label(page, name);
     for (std::size_t shown = 0; group != end && shown < most_related; ++group, ++shown) {
       if (shown > 0) page.pad_to(column);
-      page.paragraph(group->summary + " (" + place_of(group->first) + ")");
+      page.paragraph(fmt::format("{} ({})", group->summary, place_of(group->first)));
     }
-    if (group != end) page.pad_to(column).put("... and " + std::to_string(end - group) + " more", Ink::dim).end_line();
+    if (group != end) page.pad_to(column).put(fmt::format("... and {} more", end - group), Ink::dim).end_line();
     group = end;
   }
 }

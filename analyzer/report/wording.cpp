@@ -1,5 +1,7 @@
 #include "report/wording.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
 #include <map>
@@ -52,15 +54,15 @@ std::string title_of(const Cause& cause) {
 
 std::string ownership_of(const Cause& cause) {
   if (cause.owner.empty()) return "";
-  return "the " + cause.owner + "'s; a plain retry " + (cause.retry ? "can help" : "will not help");
+  return fmt::format("the {}'s; a plain retry {}", cause.owner, cause.retry ? "can help" : "will not help");
 }
 
 std::string side_note(const Cause& cause) {
-  return title_of(cause) + " (" + cause.id + "). That is so here, but it does not explain this error.";
+  return fmt::format("{} ({}). That is so here, but it does not explain this error.", title_of(cause), cause.id);
 }
 
 std::string place_of(const Event& event) {
-  return event.file + ":" + std::to_string(event.line);
+  return fmt::format("{}:{}", event.file, event.line);
 }
 
 std::string describe_origin(const Event& origin) {
@@ -71,7 +73,7 @@ std::string describe_origin(const Event& origin) {
   if (origin.ranks.size() > 1) {
     parts.push_back("(and " + counted(static_cast<std::int64_t>(origin.ranks.size()) - 1, "other rank") + ")");
   } else if (origin.count > 1) {
-    parts.push_back("(" + std::to_string(origin.count) + " times)");
+    parts.push_back(fmt::format("({} times)", origin.count));
   }
   return join(parts, "  ");
 }
@@ -166,11 +168,13 @@ std::vector<std::string> rank_sentences(const RankTable& table) {
   const std::string hosts = table.suspect_hosts.empty() ? "" : " (on " + shortened(table.suspect_hosts) + ")";
   std::vector<std::string> sentences;
   if (!lagging.empty())
-    sentences.push_back("Look at " + named(lagging) + hosts + ", which never enqueued the work that others waited in.");
+    sentences.push_back(
+        fmt::format("Look at {}{}, which never enqueued the work that others waited in.", named(lagging), hosts));
   if (!table.silent.empty()) {
-    sentences.push_back("The input shows " + named(table.silent) + (lagging.empty() ? hosts : "") +
-                        ", but no word from there on the time-out: stuck, dead, or stopped before it could report, "
-                        "unless that part of the output is missing.");
+    sentences.push_back(
+        fmt::format("The input shows {}{}, but no word from there on the time-out: stuck, dead, or stopped before it "
+                    "could report, unless that part of the output is missing.",
+                    named(table.silent), lagging.empty() ? hosts : ""));
   }
   if (!table.absent.empty()) {
     sentences.push_back("Nothing in the input is known to be from " + named(table.absent) +
@@ -210,8 +214,8 @@ std::string probe_advice(const Diagnosis& diagnosis) {
   if (ids.empty()) return "";
   if (diagnosis.probes.standing == Standing::unknown)
     return "If it crashed in this environment, add --probe, and the probes will count.";
-  return "Where it crashed, give this log to `checkfail --probe`. It runs the " +
-         std::string(ids.size() == 1 ? "probe " : "probes ") + join(ids, ", ") + ".";
+  return fmt::format("Where it crashed, give this log to `checkfail --probe`. It runs the {}{}.",
+                     ids.size() == 1 ? "probe " : "probes ", join(ids, ", "));
 }
 
 }  // namespace checkfail

@@ -1,5 +1,7 @@
 #include "rulebook/context.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "text/strings.h"
@@ -25,7 +27,7 @@ Text frame_field(const Event& event, std::string_view name) {
   });
   if (name == "raised_in") return innermost == event.frames.end() ? std::nullopt : Text(innermost->file);
   std::string all;
-  for (const Frame& frame : event.frames) all += frame.function + " " + frame.file + frame.library + "\n";
+  for (const Frame& frame : event.frames) all += fmt::format("{} {}{}\n", frame.function, frame.file, frame.library);
   return all;
 }
 

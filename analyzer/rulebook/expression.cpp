@@ -1,5 +1,7 @@
 #include "rulebook/expression.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
 #include <span>
@@ -131,7 +133,7 @@ class TermParser {
     if (found == named_.end()) {
       std::vector<std::string> ids;
       for (const auto& entry : named_) ids.push_back(entry.first);
-      throw SyntaxError("there is no condition '" + id + "'" + suggestion(id, ids));
+      throw SyntaxError(fmt::format("there is no condition '{}'{}", id, suggestion(id, ids)));
     }
     if (std::ranges::count(expanding_, id) > 0) throw SyntaxError("the condition '" + id + "' uses itself");
     expanding_.push_back(id);

@@ -1,5 +1,7 @@
 #include "rulebook/fields.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "text/strings.h"
@@ -22,9 +24,10 @@ void Fields::of(const Node& table, Loading& loading, const std::function<void(Fi
     std::sort(known.begin(), known.end());
     known.erase(std::unique(known.begin(), known.end()), known.end());
     const std::string hint = suggestion(child.key, known);
-    loading.problems.insert(loading.problems.begin() + earlier_problems,
-                            {child.key_place, "unknown key '" + child.key + "'" +
-                                                  (hint.empty() ? "; the keys here are " + join(known, ", ") : hint)});
+    loading.problems.insert(
+        loading.problems.begin() + earlier_problems,
+        {child.key_place, fmt::format("unknown key '{}'{}", child.key,
+                                      hint.empty() ? "; the keys here are " + join(known, ", ") : hint)});
   }
 }
 
@@ -63,7 +66,7 @@ std::optional<std::size_t> Fields::choice(std::string_view key, const std::vecto
   if (node == nullptr) return std::nullopt;
   const auto found = std::find(words.begin(), words.end(), node->text);
   if (found != words.end()) return found - words.begin();
-  problem(node->place, "unknown " + std::string(key) + " '" + node->text + "'; use one of " + join(words, ", "));
+  problem(node->place, fmt::format("unknown {} '{}'; use one of {}", key, node->text, join(words, ", ")));
   return std::nullopt;
 }
 

@@ -1,5 +1,7 @@
 #include "rulebook/functions.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 #include <map>
@@ -201,7 +203,7 @@ Term make_call(std::string_view name, std::vector<Term> arguments) {
   if (found == functions().end()) {
     std::vector<std::string> names;
     for (const auto& entry : functions()) names.emplace_back(entry.first);
-    throw SyntaxError("there is no function '" + call.text + "'" + suggestion(name, names));
+    throw SyntaxError(fmt::format("there is no function '{}'{}", call.text, suggestion(name, names)));
   }
   call.function = &found->second;
   const std::size_t arity = call.function->arity;

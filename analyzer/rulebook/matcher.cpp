@@ -1,5 +1,7 @@
 #include "rulebook/matcher.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
 #include <numeric>
@@ -27,7 +29,7 @@ struct Subject {
 bool match_frames(const Pattern& pattern, Subject& subject, Values& captures) {
   if (subject.frames.empty()) {
     for (const Frame& frame : subject.event.frames)
-      subject.frames.push_back(frame.function + " " + frame.file + frame.library);
+      subject.frames.push_back(fmt::format("{} {}{}", frame.function, frame.file, frame.library));
   }
   for (const std::string& text : subject.frames) {
     if (const Match match = pattern.find(text)) {

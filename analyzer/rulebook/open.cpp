@@ -1,5 +1,7 @@
 #include "rulebook/open.h"
 
+#include <fmt/format.h>
+
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -77,8 +79,9 @@ RuleFiles all_rule_files(const std::vector<std::string>& folders) {
   if (project.empty() || project_given) return all;
 
   if (const std::string foreign = first_foreign(project); !foreign.empty()) {
-    all.refusal = "the rules in " + project + " were not used, since another user owns " + foreign +
-                  "; if you trust them, add --rules " + shell_quote(project);
+    all.refusal =
+        fmt::format("the rules in {} were not used, since another user owns {}; if you trust them, add --rules {}",
+                    project, foreign, shell_quote(project));
   } else if (add(read_rule_folder(project), false)) {
     all.project = project;
   }

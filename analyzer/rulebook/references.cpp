@@ -1,5 +1,7 @@
 #include "rulebook/references.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
 #include <map>
@@ -60,8 +62,8 @@ class NameChecker {
     std::vector<std::string> candidates(captures.begin(), captures.end());
     candidates.insert(candidates.end(), shared_.begin(), shared_.end());
     const std::string hint = suggestion(use.id, candidates);
-    return "unknown name '" + use.id + "'" +
-           (hint.empty() ? "; use a fact, an observation or a (?P<name>...) group" : hint);
+    return fmt::format("unknown name '{}'{}", use.id,
+                       hint.empty() ? "; use a fact, an observation or a (?P<name>...) group" : hint);
   }
 
  private:
@@ -78,8 +80,8 @@ void claim_ids(const std::vector<Rule>& rules, const Rulebook& book, std::map<st
     const auto [earlier, fresh] = taken.emplace(rule.id, rule.place);
     if (fresh) continue;
     const std::string where =
-        book.files[static_cast<std::size_t>(earlier->second.file)].name + ":" + std::to_string(earlier->second.line);
-    problems.push_back({rule.place, "duplicate id '" + rule.id + "', also at " + where + "; rename one of them"});
+        fmt::format("{}:{}", book.files[static_cast<std::size_t>(earlier->second.file)].name, earlier->second.line);
+    problems.push_back({rule.place, fmt::format("duplicate id '{}', also at {}; rename one of them", rule.id, where)});
   }
 }
 
@@ -111,8 +113,9 @@ void check_references(const Rulebook& book, const std::vector<Use>& uses, std::v
     const auto fits = [&](const std::string& id) { return use.glob ? fits_glob(use.id, id) : use.id == id; };
     if (std::any_of(ids.begin(), ids.end(), fits)) continue;
     const std::string hint = suggestion(use.id, ids);
-    problems.push_back({use.place, "unknown " + noun + " '" + use.id + "'" +
-                                       (hint.empty() ? "; define it, or pick one from `checkfail rules list`" : hint)});
+    problems.push_back(
+        {use.place, fmt::format("unknown {} '{}'{}", noun, use.id,
+                                hint.empty() ? "; define it, or pick one from `checkfail rules list`" : hint)});
   }
 }
 

@@ -1,5 +1,7 @@
 #include "rulebook/rule_files.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cerrno>
 #include <cstring>
@@ -24,16 +26,16 @@ std::vector<RuleFile> read_rule_folder(const std::string& folder) {
     files.push_back({entry->path().string(), text.str()});
   }
   if (error)
-    throw Error(folder + ": cannot read this folder of rules: " + error.message() +
-                "; give a folder that holds .toml files");
+    throw Error(fmt::format("{}: cannot read this folder of rules: {}; give a folder that holds .toml files", folder,
+                            error.message()));
   std::sort(files.begin(), files.end(), [](const RuleFile& a, const RuleFile& b) { return a.name < b.name; });
   return files;
 }
 
 std::string describe(const Problem& problem, const std::vector<RuleFile>& files) {
   const Place& place = problem.place;
-  return files.at(static_cast<std::size_t>(place.file)).name + ":" + std::to_string(place.line) + ":" +
-         std::to_string(place.column) + ": " + problem.text;
+  return fmt::format("{}:{}:{}: {}", files.at(static_cast<std::size_t>(place.file)).name, place.line, place.column,
+                     problem.text);
 }
 
 std::string point_at(const Problem& problem, const std::vector<RuleFile>& files) {
@@ -44,7 +46,7 @@ std::string point_at(const Problem& problem, const std::vector<RuleFile>& files)
   const auto column = static_cast<std::size_t>(std::max(place.column, 1) - 1);
   const std::string_view line = trim_end(lines[static_cast<std::size_t>(place.line) - 1]);
   const std::size_t from = std::min(line.size(), column > shown ? column - shown / 2 : 0);
-  return "  " + std::string(line.substr(from, shown)) + "\n  " + std::string(column - from, ' ') + "^\n";
+  return fmt::format("  {}\n  {}^\n", line.substr(from, shown), std::string(column - from, ' '));
 }
 
 }  // namespace checkfail

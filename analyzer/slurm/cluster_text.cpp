@@ -1,5 +1,7 @@
 #include "slurm/cluster_text.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <map>
 
@@ -31,7 +33,7 @@ std::string headline_of(const Comparison& comparison) {
   std::vector<std::string> parts;
   parts.reserve(counts.size());
   for (const auto& [state, count] : counts)
-    parts.push_back(std::to_string(count) + " " + std::string(state == NodeState::differs ? "odd" : name_of(state)));
+    parts.push_back(fmt::format("{} {}", count, state == NodeState::differs ? "odd" : name_of(state)));
   return counted(static_cast<std::int64_t>(comparison.nodes.size()), "node") + ": " + join(parts, ", ");
 }
 
@@ -42,7 +44,7 @@ void put_absentees(Page& page, const std::vector<NodeReport>& nodes) {
   }
   page.gap();
   for (const auto& [what, names] : alike) {
-    page.put(listed(names) + " " + std::string(name_of(what.first)) + ": ",
+    page.put(fmt::format("{} {}: ", listed(names), name_of(what.first)),
              what.first == NodeState::hung ? Ink::red : Ink::yellow);
     page.paragraph(what.second);
   }
@@ -94,7 +96,7 @@ std::string state_in_words(const JobRecord& job) {
                         {"PENDING", "is waiting to run again"}};
   if (job.state.empty()) return "is not known to Slurm";
   const auto meaning = meanings.find(job.state);
-  return meaning == meanings.end() ? "is " + job.state : meaning->second + " (" + job.state + ")";
+  return meaning == meanings.end() ? "is " + job.state : fmt::format("{} ({})", meaning->second, job.state);
 }
 
 std::string origin_in_words(const JobReport& job, const Diagnosis& diagnosis) {
@@ -127,7 +129,8 @@ std::string describe(const Difference& difference) {
   if (!difference.has_majority()) return "the nodes disagree, with no majority. " + join(parts, "; ");
   const std::string others = "the other " + number_of(sides[0].nodes);
   return join(parts, "; ") +
-         (status ? ", on " + others + " it " + (sides[0].value == "skipped" ? "was " : "") : ", " + others + " have ") +
+         (status ? fmt::format(", on {} it {}", others, sides[0].value == "skipped" ? "was " : "")
+                 : ", " + others + " have ") +
          clip(sides[0].value, 200);
 }
 
@@ -138,7 +141,7 @@ std::string text_report(const Comparison& comparison, Terminal terminal) {
   const auto tested = std::count_if(comparison.nodes.begin(), comparison.nodes.end(),
                                     [](const NodeReport& node) { return node.detail.empty(); });
   if (comparison.differences.empty() && tested > 1)
-    page.paragraph("The " + std::to_string(tested) + " nodes that were tested are alike.");
+    page.paragraph(fmt::format("The {} nodes that were tested are alike.", tested));
   put_absentees(page, comparison.nodes);
   put_faults(page, comparison.nodes, terminal);
   page.gap();
@@ -150,9 +153,9 @@ std::string text_report(const JobReport& job, const Diagnosis& diagnosis, Termin
   const JobRecord& record = job.record;
   Page page(terminal);
   page.put("job:", Ink::bold).pad_to(margin);
-  page.paragraph(record.id + " " + state_in_words(record) +
-                 (record.nodes.empty() ? "" : ", on " + listed(record.nodes)) +
-                 (record.restarts > 0 ? ", after " + counted(record.restarts, "requeue") : "") + ".");
+  page.paragraph(fmt::format("{} {}{}{}.", record.id, state_in_words(record),
+                             record.nodes.empty() ? "" : ", on " + listed(record.nodes),
+                             record.restarts > 0 ? ", after " + counted(record.restarts, "requeue") : ""));
   // The host in Slurm's own notice is only the one that wrote it.
   if (diagnosis.origin && (diagnosis.origin->kind != EventKind::notice || diagnosis.origin->rank))
     page.pad_to(margin).paragraph(origin_in_words(job, diagnosis));
@@ -160,8 +163,8 @@ std::string text_report(const JobReport& job, const Diagnosis& diagnosis, Termin
     page.pad_to(margin).paragraph("The node to look at is " + job.node + ".");
   for (const Xid& xid : job.xids) {
     page.put(&xid == job.xids.data() ? "xid:" : "", Ink::bold).pad_to(margin);
-    page.paragraph(xid.host + " at " + iso_time(xid.time) + ": " + clip(xid.text, 200) +
-                   (xid.ignored.empty() ? "" : " (not counted: " + xid.ignored + ")"));
+    page.paragraph(fmt::format("{} at {}: {}{}", xid.host, iso_time(xid.time), clip(xid.text, 200),
+                               xid.ignored.empty() ? "" : " (not counted: " + xid.ignored + ")"));
   }
   if (!job.command.empty()) {
     page.put("next:", Ink::bold).pad_to(margin);

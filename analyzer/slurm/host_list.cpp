@@ -1,5 +1,7 @@
 #include "slurm/host_list.h"
 
+#include <fmt/format.h>
+
 #include <map>
 #include <set>
 
@@ -69,8 +71,8 @@ std::vector<std::string> expand_hosts(std::string_view list) {
   std::vector<std::string> names;
   for (const std::string& entry : entries) {
     if (!entry.empty() && !expand(entry, names)) {
-      throw Error("'" + clip(entry, 80) + "' is not a list of at most " + std::to_string(most_hosts) +
-                  " nodes; write one as in gpu[01-04,07],gpu12");
+      throw Error(fmt::format("'{}' is not a list of at most {} nodes; write one as in gpu[01-04,07],gpu12",
+                              clip(entry, 80), most_hosts));
     }
   }
   std::set<std::string> seen;

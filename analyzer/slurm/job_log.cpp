@@ -1,5 +1,7 @@
 #include "slurm/job_log.h"
 
+#include <fmt/format.h>
+
 #include <sys/stat.h>
 
 #include <algorithm>
@@ -70,7 +72,7 @@ void append(Findings& findings, Event event) {
 // The rules say which states mean something.
 void add_state(Findings& findings, const JobRecord& job, int status, const Matcher& matcher) {
   Event state{.kind = EventKind::notice, .file = "<" + job.source + ">"};
-  state.message = "Slurm records job " + job.id + " as " + job.state;
+  state.message = fmt::format("Slurm records job {} as {}", job.id, job.state);
   if (!job.failed_node.empty()) state.message += " on " + job.failed_node;
   state.line = state.first_line = state.last_line = state.last_seen = 1;
   state.matches = matcher.match_event(state);

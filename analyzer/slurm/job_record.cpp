@@ -1,5 +1,7 @@
 #include "slurm/job_record.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <filesystem>
 #include <thread>
@@ -121,7 +123,7 @@ std::string default_output(bool in_array) {
 }
 
 [[noreturn]] void refuse_array(const std::string& id) {
-  throw Error("job " + id + " is an array; give one of its tasks, as in --slurm-job " + id + "_0");
+  throw Error(fmt::format("job {} is an array; give one of its tasks, as in --slurm-job {}_0", id, id));
 }
 
 }  // namespace
@@ -208,7 +210,7 @@ JobRecord find_job(const std::string& id) {
   const std::string why = succeeded(answer) ? "sacct has no record of it" : "sacct failed: " + complaint_of(answer);
   return {.id = id,
           .outputs = {"slurm-" + id + ".out"},
-          .notes = {"scontrol does not know job " + id + ", or has forgotten it, and " + why}};
+          .notes = {fmt::format("scontrol does not know job {}, or has forgotten it, and {}", id, why)}};
 }
 
 }  // namespace checkfail

@@ -1,5 +1,7 @@
 #include "slurm/node_report.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
 #include <map>
@@ -105,7 +107,7 @@ NodeReports read_node_reports(std::string_view text, const std::string& name) {
   for (const Piece& piece : pieces) {
     try {
       NodeReport node =
-          read_node_line(piece.text(), pieces.size() == 1 ? name : name + ":" + std::to_string(piece.line));
+          read_node_line(piece.text(), pieces.size() == 1 ? name : fmt::format("{}:{}", name, piece.line));
       if (const Match match = named.find(piece.prefix)) node.name = node.probes.environment.node = match[1];
       reports.nodes.push_back(std::move(node));
     } catch (const Error& error) {

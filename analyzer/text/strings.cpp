@@ -1,5 +1,7 @@
 #include "text/strings.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <charconv>
 #include <numeric>
@@ -72,7 +74,7 @@ std::optional<std::int64_t> to_integer(std::string_view text) {
 }
 
 std::string counted(std::int64_t count, std::string_view noun) {
-  return std::to_string(count) + " " + std::string(noun) + (count == 1 ? "" : "s");
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
 
 bool fits_glob(std::string_view glob, std::string_view name) {

@@ -1,5 +1,7 @@
 #include "triage/traits.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 
@@ -34,12 +36,12 @@ bool stands_out(const Trait& trait, int reports) {
 
 std::string sentence(const Trait& trait, int reports, std::string_view framework_name) {
   const std::string count = std::to_string(trait.count);
-  std::string text = trait.count == trait.stated ? "all " + count : count + " of " + std::to_string(trait.stated);
+  std::string text = trait.count == trait.stated ? "all " + count : fmt::format("{} of {}", count, trait.stated);
   if (trait.stated < reports) text += framework_name.empty() ? " that say" : " that name its version";
   text += trait.facet == framework ? " are from " : trait.facet == host || trait.facet == os ? " ran on " : " have ";
   text.append(facet_names.at(trait.facet).label).append(trait.value);
-  return text + ", against " + (trait.others == 0 ? "none" : std::to_string(trait.others)) + " of " +
-         std::to_string(trait.others_stated) + (trait.others_stated == 1 ? " other" : " others");
+  return fmt::format("{}, against {} of {}{}", text, trait.others == 0 ? "none" : std::to_string(trait.others),
+                     trait.others_stated, trait.others_stated == 1 ? " other" : " others");
 }
 
 }  // namespace

@@ -1,5 +1,7 @@
 #include "bot/answer/comment.h"
 
+#include <fmt/format.h>
+
 #include "report/markdown.h"
 #include "report/markdown_report.h"
 #include "report/wording.h"
@@ -30,20 +32,23 @@ std::string quotation(const Event& origin) {
                             : origin.file == "issue"            ? "your report"
                             : origin.file.starts_with("reply ") ? "your reply"
                                                                 : code(origin.file) + line;
-  return "From " + place + ":\n\n" + fenced(origin.message, "text", longest_quote);
+  return fmt::format("From {}:\n\n{}", place, fenced(origin.message, "text", longest_quote));
 }
 
 std::string probe_offer(const std::string& name, const std::string& purpose) {
-  return "On Linux, " + name + " can " + purpose +
-         ": run `checkfail probe --format json` in the environment that crashed, and paste its output here.\n\n";
+  return fmt::format(
+      "On Linux, {} can {}: run `checkfail probe --format json` in the environment that crashed, and paste its output "
+      "here.\n\n",
+      name, purpose);
 }
 
 // Adds the answer, and gives what of it is folded away.
 std::string add_answer(const Diagnosis& diagnosis, Sections& sections) {
   const Cause& cause = diagnosis.causes[0];
   const bool confirmed = cause.confidence == Confidence::confirmed;
-  sections.push_back(std::string(confirmed ? "**Confirmed cause:** " : "**Likely cause:** ") + prose(title_of(cause)) +
-                     " (" + code(cause.id) + (confirmed ? ", confirmed by your probe report" : "") + ")\n\n");
+  sections.push_back(fmt::format("{}{} ({}{})\n\n", confirmed ? "**Confirmed cause:** " : "**Likely cause:** ",
+                                 prose(title_of(cause)), code(cause.id),
+                                 confirmed ? ", confirmed by your probe report" : ""));
   sections.push_back(quotation(*diagnosis.origin));
   if (!cause.evidence.empty()) sections.push_back(prose(join(cause.evidence, " ")) + "\n\n");
   std::string more;
@@ -67,14 +72,14 @@ std::size_t add_candidates(const Verdict& verdict, Sections& sections) {
   for (; told < diagnosis.causes.size() && told < causes_in_view; ++told) {
     const Cause& cause = diagnosis.causes[told];
     if (cause.confidence == Confidence::ruled_out) break;
-    list += "- " + prose(title_of(cause)) + " (" + code(cause.id) + ")" +
-            (cause.evidence.empty() ? "" : ". " + prose(join(cause.evidence, " "))) + "\n";
+    list += fmt::format("- {} ({}){}\n", prose(title_of(cause)), code(cause.id),
+                        cause.evidence.empty() ? "" : ". " + prose(join(cause.evidence, " ")));
   }
   sections.push_back((told == 1 ? "A possible cause:\n\n" : "Possible causes:\n\n") + list + "\n");
   if (const std::optional<Question>& question = verdict.question) {
-    sections.push_back("The report lacks " + prose(in_words(question->subjects)) +
-                       ". **Could you run this where it crashed, and paste the output?**\n\n" +
-                       fenced(join(question->commands, "\n"), "sh"));
+    sections.push_back(
+        fmt::format("The report lacks {}. **Could you run this where it crashed, and paste the output?**\n\n{}",
+                    prose(in_words(question->subjects)), fenced(join(question->commands, "\n"), "sh")));
   } else if (!diagnosis.causes[0].decide.empty()) {
     sections.push_back("**To be sure.** " + prose(diagnosis.causes[0].decide) + "\n\n");
   }
@@ -99,7 +104,7 @@ std::string links(const std::vector<Duplicate>& duplicates) {
   std::vector<std::string> items;
   items.reserve(duplicates.size());
   for (const Duplicate& duplicate : duplicates)
-    items.push_back("#" + std::to_string(duplicate.number) + (duplicate.closed ? " (closed)" : " (open)"));
+    items.push_back(fmt::format("#{}{}", duplicate.number, duplicate.closed ? " (closed)" : " (open)"));
   return items.empty() ? "" : "**Reported before** with the same error: " + join(items, ", ") + "\n\n";
 }
 

@@ -1,5 +1,7 @@
 #include "bot/answer/project.h"
 
+#include <fmt/format.h>
+
 #include "bot/log.h"
 #include "bot/reading.h"
 #include "rulebook/loader.h"
@@ -27,7 +29,7 @@ std::vector<RuleFile> fetch_rules(Tracker& tracker, const std::string& repositor
   for (std::size_t next = 0; next < folders.size(); ++next) {
     for (const RepositoryEntry& entry : tracker.folder(repository, folders[next])) {
       if (files.size() + folders.size() > most_rule_entries)
-        throw Error(".checkfail/ holds more than " + std::to_string(most_rule_entries) + " files; merge some");
+        throw Error(fmt::format(".checkfail/ holds more than {} files; merge some", most_rule_entries));
       if (entry.folder) {
         folders.push_back(entry.path);
       } else if (entry.path.ends_with(".toml")) {

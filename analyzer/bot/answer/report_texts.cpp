@@ -1,5 +1,7 @@
 #include "bot/answer/report_texts.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <set>
 
@@ -45,7 +47,7 @@ void unpack(const std::string& name, std::string_view bytes, Clock::time_point d
     result.texts.push_back({member, read_up_to(text, room)});
     room -= result.texts.back().text.size();
     if (!text.peek(1).empty())
-      throw Error("the attachments hold more than " + std::to_string(most_text >> 20U) + " MiB of text");
+      throw Error(fmt::format("the attachments hold more than {} MiB of text", most_text >> 20U));
   };
   read_input(name, timed, {keep, [](const std::string& /*warning*/) {}});
 }
@@ -56,7 +58,7 @@ Attachments fetch_attachments(const Thread& thread, Tracker& tracker) {
   Attachments result;
   std::vector<Attachment> files = worth_fetching(thread);
   if (files.size() > most_attachments) {
-    result.notes.push_back("only the first " + std::to_string(most_attachments) + " attachments were read");
+    result.notes.push_back(fmt::format("only the first {} attachments were read", most_attachments));
     files.resize(most_attachments);
   }
   const Clock::time_point deadline = Clock::now() + time_for_all;
@@ -66,11 +68,11 @@ Attachments fetch_attachments(const Thread& thread, Tracker& tracker) {
       unpack(file.name, tracker.download(file.url, largest_download, deadline), deadline, room, result);
     } catch (const TrackerError& error) {
       result.incomplete = result.incomplete || error.kind == TrackerError::Kind::passing;
-      result.notes.push_back("the attachment " + file.name + " was not read: " + error.what());
+      result.notes.push_back(fmt::format("the attachment {} was not read: {}", file.name, error.what()));
     } catch (const Error& error) {
       const std::string_view reason = error.what();  // What follows a semicolon is advice for the command line.
-      result.notes.push_back("the attachment " + file.name +
-                             " was not read in full: " + std::string(reason.substr(0, reason.rfind(';'))));
+      result.notes.push_back(
+          fmt::format("the attachment {} was not read in full: {}", file.name, reason.substr(0, reason.rfind(';'))));
     }
   }
   return result;

@@ -1,5 +1,7 @@
 #include "bot/answer/responder.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "bot/answer/comment.h"
@@ -52,7 +54,7 @@ void Responder::post(const IssueId& id, const std::string& comment) {
     tracker_.delete_comment(id, posted.id);
   }
   throw TrackerError(TrackerError::Kind::refused,
-                     "the token is " + true_login_ + "'s, not " + login + "'s; give --login '" + true_login_ + "'");
+                     fmt::format("the token is {}'s, not {}'s; give --login '{}'", true_login_, login, true_login_));
 }
 
 // Gives whether it changed anything.

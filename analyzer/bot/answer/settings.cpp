@@ -1,5 +1,7 @@
 #include "bot/answer/settings.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "rulebook/fields.h"
@@ -12,7 +14,7 @@ namespace {
 void check_id(const Fields& fields, const std::string& glob, const Place& place, const std::string& kind,
               const std::vector<std::string>& ids) {
   if (std::any_of(ids.begin(), ids.end(), [&](const std::string& id) { return fits_glob(glob, id); })) return;
-  fields.problem(place, "there is no " + kind + " '" + glob + "'" + suggestion(glob, ids));
+  fields.problem(place, fmt::format("there is no {} '{}'{}", kind, glob, suggestion(glob, ids)));
 }
 
 Values read_labels(Fields& fields, const std::string_view kind, const std::vector<std::string>& ids) {

@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include <atomic>
 #include <csignal>
 #include <future>
@@ -71,7 +73,7 @@ void serve(Tracker& tracker, const Options& options, Shutdown& shutdown) {
         return Answer{200, std::string(R"({"schema":1,"status":")") + (failing ? "failing" : "ok") + R"(","waiting":)" +
                                std::to_string(spool.size()) + "}"};
       });
-  log("listening on " + options.listen_host + ":" + std::to_string(server.port()));
+  log(fmt::format("listening on {}:{}", options.listen_host, server.port()));
 
   std::thread worker([&] { work(spool, responder, failing); });
   std::future<void> listening = std::async(std::launch::async, [&] { server.run(); });

@@ -1,5 +1,7 @@
 #include "bot/server/spool.h"
 
+#include <fmt/format.h>
+
 #include <fcntl.h>
 #include <sys/file.h>
 
@@ -41,8 +43,8 @@ Spool::Spool(fs::path folder) : folder_(std::move(folder)) {
   fs::create_directories(folder_, error);
   handle_ = Descriptor(open(folder_.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
   if (!handle_ || access(folder_.c_str(), W_OK) != 0)
-    throw Error(folder_.string() + ": cannot keep deliveries here: " +
-                (error ? error.message() : std::strerror(errno)) + "; give another --state");
+    throw Error(fmt::format("{}: cannot keep deliveries here: {}; give another --state", folder_.string(),
+                            error ? error.message() : std::strerror(errno)));
   if (flock(handle_.get(), LOCK_EX | LOCK_NB) != 0)
     throw Error(folder_.string() + ": another checkfail-bot is using this folder; give another --state");
 
@@ -96,7 +98,7 @@ void Spool::add(const Job& job) {
       rename(partial.c_str(), file.c_str()) != 0 || fsync(handle_.get()) != 0) {
     const std::string reason = std::error_code(errno, std::generic_category()).message();
     unlink(partial.c_str());
-    throw Error("cannot write to " + folder_.string() + ": " + reason);
+    throw Error(fmt::format("cannot write to {}: {}", folder_.string(), reason));
   }
   lock.lock();
   enqueue({job, {file}});

@@ -1,5 +1,7 @@
 #include "bot/server/webhooks.h"
 
+#include <fmt/format.h>
+
 #include <httplib.h>
 #include <openssl/crypto.h>
 #include <openssl/hmac.h>
@@ -95,8 +97,9 @@ WebhookServer::WebhookServer(const Options& options, std::function<Answer(const 
   port_ = options.listen_port;
   if (port_ == 0) port_ = server_->bind_to_any_port(options.listen_host);
   if (port_ < 0 || (options.listen_port != 0 && !server_->bind_to_port(options.listen_host, port_))) {
-    throw Error("cannot listen on " + options.listen_host + ":" + std::to_string(options.listen_port) +
-                "; the port is taken or the address is not this machine's: give another --listen");
+    throw Error(fmt::format(
+        "cannot listen on {}:{}; the port is taken or the address is not this machine's: give another --listen",
+        options.listen_host, options.listen_port));
   }
   listen(socket_, SOMAXCONN);  // The library's backlog of 5 would drop connections in a burst.
 }

@@ -1,5 +1,7 @@
 #include "bot/tracker/api_client.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <ctime>
 
@@ -36,16 +38,16 @@ std::optional<seconds> retry_after(const Reply& reply) {
 }
 
 TrackerError failure_of(const Call& call, const Url& url, const Reply& reply, bool limited, bool has_token) {
-  const std::string what = call.method + " " + url.origin + url.path + ": ";
+  const std::string what = fmt::format("{} {}{}: ", call.method, url.origin, url.path);
   if (reply.status == 0) return {Kind::passing, what + reply.failure};
-  const std::string said = what + "status " + std::to_string(reply.status) + message_in(reply);
+  const std::string said = fmt::format("{}status {}{}", what, reply.status, message_in(reply));
   if (limited || reply.status >= 500 || reply.status == 408) return {Kind::passing, said};
   const std::string mend =
       has_token ? "the token needs " + call.needs : "set CHECKFAIL_TOKEN to one with " + call.needs;
   if (reply.status == 401 && has_token)
     return {Kind::refused, said + "; the token is wrong or has expired: give one with " + call.needs};
   if (reply.status == 401 || reply.status == 403) return {Kind::refused, said + "; " + mend};
-  if (reply.status == 404) return {Kind::missing, said + "; if it exists, " + mend + " on this repository"};
+  if (reply.status == 404) return {Kind::missing, fmt::format("{}; if it exists, {} on this repository", said, mend)};
   return {reply.status == 410 ? Kind::missing : Kind::invalid, said};
 }
 
@@ -57,7 +59,7 @@ ApiClient::ApiClient(Url root, std::vector<std::string> headers, const Connectio
 void ApiClient::wait_for_turn(const Call& call) {
   const Clock::time_point open = not_before_.at(call.search ? 1 : 0);
   const seconds wait = std::chrono::ceil<seconds>(open - Clock::now());
-  const std::string words = "the tracker asks for a pause of " + std::to_string(wait.count()) + " s";
+  const std::string words = fmt::format("the tracker asks for a pause of {} s", wait.count());
   if (wait > (call.search ? std::min(seconds(5), connection_.patience) : connection_.patience))
     throw TrackerError(Kind::passing, words + " (a rate limit); try again after that");
   if (wait > seconds(0)) log(words);

@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include "bot/tracker/rest_tracker.h"
 #include "text/strings.h"
 
@@ -48,14 +50,14 @@ class Gitea : public RestTracker {
   }
 
   Call search_call(const std::string& repository, const std::vector<std::string>& words) const override {
-    return {.path = "/repos/" + repository + "/issues?state=all&type=issues&limit=" + std::to_string(search_size) +
-                    (words.empty() ? "" : "&q=" + url_encoded(join(words, " "))),
+    return {.path = fmt::format("/repos/{}/issues?state=all&type=issues&limit={}{}", repository, search_size,
+                                words.empty() ? "" : "&q=" + url_encoded(join(words, " "))),
             .needs = dialect().read_issues,
             .search = !words.empty()};
   }
 
   Call file_call(const std::string& repository, const std::string& encoded_path) const override {
-    return {.path = "/repos/" + repository + "/raw/" + encoded_path, .needs = dialect().read_files};
+    return {.path = fmt::format("/repos/{}/raw/{}", repository, encoded_path), .needs = dialect().read_files};
   }
 };
 

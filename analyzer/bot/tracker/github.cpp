@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include "bot/tracker/rest_tracker.h"
 #include "search/pattern.h"
 #include "text/strings.h"
@@ -27,8 +29,9 @@ class GitHub : public RestTracker {
   // A post's author_association hides those whose membership of the organisation is private.
   bool is_maintainer(const std::string& repository, const std::string& login) override {
     try {
-      const Json json = fetch({.path = "/repos/" + repository + "/collaborators/" + url_encoded(login) + "/permission",
-                               .needs = "the permission `metadata: read`"});
+      const Json json =
+          fetch({.path = fmt::format("/repos/{}/collaborators/{}/permission", repository, url_encoded(login)),
+                 .needs = "the permission `metadata: read`"});
       const std::string permission = text_at(json, "permission");
       return permission == "admin" || permission == "write" || text_at(json, "role_name") == "triage";
     } catch (const TrackerError& error) {
@@ -77,14 +80,15 @@ class GitHub : public RestTracker {
   Call search_call(const std::string& repository, const std::vector<std::string>& words) const override {
     const std::string page = "per_page=" + std::to_string(search_size);
     if (words.empty())
-      return {.path = "/repos/" + repository + "/issues?state=all&" + page, .needs = dialect().read_issues};
-    const std::string query = "repo:" + repository + " is:issue \"" + join(words, " ") + "\"";
-    return {
-        .path = "/search/issues?q=" + url_encoded(query) + "&" + page, .needs = dialect().read_issues, .search = true};
+      return {.path = fmt::format("/repos/{}/issues?state=all&{}", repository, page), .needs = dialect().read_issues};
+    const std::string query = fmt::format("repo:{} is:issue \"{}\"", repository, join(words, " "));
+    return {.path = fmt::format("/search/issues?q={}&{}", url_encoded(query), page),
+            .needs = dialect().read_issues,
+            .search = true};
   }
 
   Call file_call(const std::string& repository, const std::string& encoded_path) const override {
-    return {.path = "/repos/" + repository + "/contents/" + encoded_path,
+    return {.path = fmt::format("/repos/{}/contents/{}", repository, encoded_path),
             .needs = dialect().read_files,
             .accept = "application/vnd.github.raw+json"};
   }

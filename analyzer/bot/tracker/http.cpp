@@ -1,5 +1,7 @@
 #include "bot/tracker/http.h"
 
+#include <fmt/format.h>
+
 #include <curl/curl.h>
 #include <unistd.h>
 
@@ -75,8 +77,8 @@ std::optional<Url> parse_url(const std::string& text, const Url* base) {
   const std::string host = lowered(part_of(url.get(), CURLUPART_HOST));
   const std::string port = part_of(url.get(), CURLUPART_PORT, CURLU_NO_DEFAULT_PORT);
   const std::string query = part_of(url.get(), CURLUPART_QUERY);
-  return Url{scheme + "://" + host + (port.empty() ? "" : ":" + port), host, part_of(url.get(), CURLUPART_PATH),
-             query.empty() ? "" : "?" + query};
+  return Url{fmt::format("{}://{}{}", scheme, host, port.empty() ? "" : ":" + port), host,
+             part_of(url.get(), CURLUPART_PATH), query.empty() ? "" : "?" + query};
 }
 
 std::string url_encoded(std::string_view text) {

@@ -1,5 +1,7 @@
 #include "bot/tracker/rest_tracker.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <set>
 
@@ -25,7 +27,7 @@ std::vector<std::string> names_in(const Json& labels) {
 
 TrackerError not_understood(const Call& call) {
   return {Kind::passing,
-          call.method + " " + call.path + ": the reply is not this API's JSON; check --url and --tracker"};
+          fmt::format("{} {}: the reply is not this API's JSON; check --url and --tracker", call.method, call.path)};
 }
 
 }  // namespace
@@ -41,7 +43,7 @@ RestTracker::RestTracker(Dialect dialect, Connection connection, Shutdown& shutd
       api_(dialect_.api, dialect_.headers, connection_, shutdown) {}
 
 std::string RestTracker::path_of(const IssueId& id) {
-  return "/repos/" + id.repository + "/issues/" + std::to_string(id.number);
+  return fmt::format("/repos/{}/issues/{}", id.repository, id.number);
 }
 
 Json RestTracker::fetch(const Call& call) {
@@ -113,12 +115,13 @@ std::vector<Post> RestTracker::comments(const IssueId& id) {
 
 void RestTracker::each_issue(const std::string& repository, const std::function<bool(Issue)>& take) {
   std::set<std::int64_t> seen;  // An issue that is opened meanwhile pushes others onto the next page.
-  each_item({.path = "/repos/" + repository + "/issues?state=all&" + dialect_.only_issues + dialect_.whole_page,
-             .needs = dialect_.read_issues},
-            [&](const Json& json) {
-              Issue issue = issue_of(repository, json);
-              return issue.pull_request || !seen.insert(issue.id.number).second || take(std::move(issue));
-            });
+  each_item(
+      {.path = fmt::format("/repos/{}/issues?state=all&{}{}", repository, dialect_.only_issues, dialect_.whole_page),
+       .needs = dialect_.read_issues},
+      [&](const Json& json) {
+        Issue issue = issue_of(repository, json);
+        return issue.pull_request || !seen.insert(issue.id.number).second || take(std::move(issue));
+      });
 }
 
 std::vector<Issue> RestTracker::search(const std::string& repository, const std::vector<std::string>& words) {
@@ -135,13 +138,13 @@ Post RestTracker::add_comment(const IssueId& id, const std::string& body) {
 }
 
 void RestTracker::edit_comment(const IssueId& id, std::int64_t comment, const std::string& body) {
-  api_.call({"PATCH", "/repos/" + id.repository + "/issues/comments/" + std::to_string(comment), dialect_.write_issues,
+  api_.call({"PATCH", fmt::format("/repos/{}/issues/comments/{}", id.repository, comment), dialect_.write_issues,
              to_text({{"body", body}})});
 }
 
 void RestTracker::delete_comment(const IssueId& id, std::int64_t comment) {
   unless_missing(
-      {"DELETE", "/repos/" + id.repository + "/issues/comments/" + std::to_string(comment), dialect_.write_issues});
+      {"DELETE", fmt::format("/repos/{}/issues/comments/{}", id.repository, comment), dialect_.write_issues});
 }
 
 std::vector<std::string> RestTracker::add_labels(const IssueId& id, const std::vector<std::string>& labels) {
@@ -160,7 +163,8 @@ std::optional<std::string> RestTracker::file(const std::string& repository, cons
 }
 
 std::vector<RepositoryEntry> RestTracker::folder(const std::string& repository, const std::string& path) {
-  const Call call{.path = "/repos/" + repository + "/contents/" + encoded_path(path), .needs = dialect_.read_files};
+  const Call call{.path = fmt::format("/repos/{}/contents/{}", repository, encoded_path(path)),
+                  .needs = dialect_.read_files};
   const std::optional<Reply> reply = unless_missing(call);
   const Json listing = reply ? parse_json(reply->body) : Json::array();
   if (!listing.is_structured()) throw not_understood(call);
@@ -184,8 +188,7 @@ std::string RestTracker::download(const Url& url, std::size_t largest, Clock::ti
     request.time_limit = std::chrono::floor<std::chrono::milliseconds>(deadline - Clock::now());
     if (request.time_limit.count() <= 0) throw TrackerError(Kind::invalid, "the time for attachments is used up");
     Reply reply = downloads_.send(request);
-    if (reply.too_large)
-      throw TrackerError(Kind::invalid, "it is larger than " + std::to_string(largest >> 20U) + " MiB");
+    if (reply.too_large) throw TrackerError(Kind::invalid, fmt::format("it is larger than {} MiB", largest >> 20U));
     if (reply.ok()) return std::move(reply.body);
     if (reply.status == 0) throw TrackerError(Kind::passing, "it did not arrive whole and in time");
     if (!reply.redirects()) {

@@ -1,5 +1,7 @@
 #include "probing/launch/environment.h"
 
+#include <fmt/format.h>
+
 #include <unistd.h>
 
 #include <array>
@@ -19,7 +21,7 @@ std::string given_program(const std::string& given, const std::string& flag) {
   if (given.empty()) return "";
   const std::string path = contains(given, "/") ? given : is_executable(given) ? given : find_on_path(given);
   if (!is_executable(path))
-    throw Error(flag + " " + given + ": no program that can be run is there; give its full path");
+    throw Error(fmt::format("{} {}: no program that can be run is there; give its full path", flag, given));
   return fs::absolute(path).lexically_normal().string();
 }
 

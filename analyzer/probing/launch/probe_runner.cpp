@@ -1,5 +1,7 @@
 #include "probing/launch/probe_runner.h"
 
+#include <fmt/format.h>
+
 #include <cstring>
 #include <filesystem>
 
@@ -79,16 +81,16 @@ ProbeResult run_probe(const std::string& program, const ProbeRequest& request, c
   if (status) {
     result.status = *status;
   } else if (child.end == ChildResult::End::not_started) {
-    result.detail = "cannot start " + program + ": " + std::strerror(child.code);
+    result.detail = fmt::format("cannot start {}: {}", program, std::strerror(child.code));
   } else if (child.end == ChildResult::End::exited && during.empty() && result.observations.empty()) {
     result.detail = "the probe could not start" + last_words(child.output);
   } else if (child.end == ChildResult::End::timed_out) {
     result.status = ProbeStatus::timed_out;
-    result.detail = "hung" + during + ", and was stopped after " + counted(time_limit.count(), "second");
+    result.detail = fmt::format("hung{}, and was stopped after {}", during, counted(time_limit.count(), "second"));
   } else {
     const bool signalled = child.end == ChildResult::End::signalled;
     result.status = ProbeStatus::crashed;
-    result.detail = (signalled ? "died of signal " + std::to_string(child.code) + " (" + strsignal(child.code) + ")"
+    result.detail = (signalled ? fmt::format("died of signal {} ({})", child.code, strsignal(child.code))
                                : "exited with status " + std::to_string(child.code)) +
                     during + last_words(child.output);
   }

@@ -1,5 +1,7 @@
 #include "probing/launch/via.h"
 
+#include <fmt/format.h>
+
 #include <fstream>
 #include <sstream>
 
@@ -43,8 +45,10 @@ printf '\n=%s' "$(uname -n)" "$ID $VERSION_ID" "$LD_LIBRARY_PATH" "$(command -v 
   }
   if (fields.size() != 4) {
     const std::string said = clip(collapse_space(answer.output), 200);
-    throw Error("--via '" + prefix + "': no shell answered there" + (said.empty() ? "" : " (" + said + ")") +
-                "; it must pass standard input on and ask for no password, as `docker exec -i NAME` does");
+    throw Error(
+        fmt::format("--via '{}': no shell answered there{}; it must pass standard input on and ask for no password, as "
+                    "`docker exec -i NAME` does",
+                    prefix, said.empty() ? "" : " (" + said + ")"));
   }
   return {.description = "the environment behind " + prefix,
           .python = python.empty() && program.empty() ? fields[3] : python,
@@ -69,7 +73,7 @@ base64 -d >"$copy" <<'END' || exit 1
 )sh" + base64_lines(program.str()) +
                        "END\nexec 4<\"$copy\"; rm -f \"$copy\"\n";
   for (const auto& [name, value] : request.environment)
-    script += value ? "export " + name + "=" + shell_quote(*value) + "\n" : "unset " + name + "\n";
+    script += value ? fmt::format("export {}={}\n", name, shell_quote(*value)) : "unset " + name + "\n";
   script += "exec /proc/self/fd/4 " + shell_quote(request.command[1]) + " 3>&1 1>&2 </dev/null\n";
   return shell_there(prefix, std::move(script), request.time_limit);
 }

@@ -1,5 +1,7 @@
 #include "triage/input/issue_export.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <set>
 
@@ -49,7 +51,7 @@ Heading heading_of(const Json& issue, const Heading& file, std::int64_t place) {
   };
   const Json& number = child(issue, "number");
   const auto whole = to_integer(number.is_number() ? number.dump() : text_at(issue, "number"));
-  Heading heading{.name = whole ? "#" + std::to_string(*whole) : file.name + "#" + std::to_string(place),
+  Heading heading{.name = whole ? "#" + std::to_string(*whole) : fmt::format("{}#{}", file.name, place),
                   .input = file.input,
                   .title = text_at(issue, "title"),
                   .state = lowered(text_at(issue, "state"))};
@@ -65,7 +67,7 @@ void gather_text(const Json& issue, Submission& submission) {
   std::set<std::string> names;
   const auto add = [&](std::string name, std::string_view text) {
     if (text.empty()) return;
-    if (names.contains(name)) name += " (" + std::to_string(names.size()) + ")";
+    if (names.contains(name)) name += fmt::format(" ({})", names.size());
     names.insert(name);
     submission.texts.push_back({name, std::string(text)});
   };
@@ -127,7 +129,7 @@ void read_issue_export(const Heading& file, Source& text, const Receiver& receiv
   const std::string_view preamble = text.peek(start_of_records(text).value_or(0));
   const std::int64_t skipped = std::count(preamble.begin(), preamble.end(), '\n');
   if (skipped > 0)
-    receiver.complain(file.name + ": " + counted(skipped, "line") + " before the issues could not be read");
+    receiver.complain(fmt::format("{}: {} before the issues could not be read", file.name, counted(skipped, "line")));
   text.skip(preamble.size());
   std::int64_t place = 0;
   std::int64_t textless = 0;
@@ -138,14 +140,13 @@ void read_issue_export(const Heading& file, Source& text, const Receiver& receiv
     if (record.adrift && !(has_text && (issue.contains("number") || issue.contains("title")))) return false;
     ++place;
     if (!issue.is_object()) {
-      receiver.complain(file.name + ":" + std::to_string(skipped + record.line) + ": record " + std::to_string(place) +
-                        " " + (record.damage.empty() ? "is not valid JSON" : record.damage) +
-                        "; export the issues again");
+      receiver.complain(fmt::format("{}:{}: record {} {}; export the issues again", file.name, skipped + record.line,
+                                    place, record.damage.empty() ? "is not valid JSON" : record.damage));
       return false;
     }
     if (const Json& schema = child(issue, "schema"); !schema.is_null() && schema != export_schema) {
-      throw Error(file.name + ": this export has schema " + clip(schema.dump(), 40) + ", and this checkfail reads " +
-                  std::to_string(export_schema) + "; upgrade checkfail");
+      throw Error(fmt::format("{}: this export has schema {}, and this checkfail reads {}; upgrade checkfail",
+                              file.name, clip(schema.dump(), 40), export_schema));
     }
     textless += has_text ? 0 : 1;
     if (!has_text) return true;
@@ -155,8 +156,9 @@ void read_issue_export(const Heading& file, Source& text, const Receiver& receiv
     return true;
   });
   if (textless > 0) {
-    receiver.complain(file.name + ": no title, body or comments in " + counted(textless, "record") +
-                      "; export with --json number,title,body,author,comments,url,createdAt");
+    receiver.complain(fmt::format(
+        "{}: no title, body or comments in {}; export with --json number,title,body,author,comments,url,createdAt",
+        file.name, counted(textless, "record")));
   }
 }
 

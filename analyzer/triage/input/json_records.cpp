@@ -1,5 +1,7 @@
 #include "triage/input/json_records.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <utility>
 
@@ -82,13 +84,13 @@ class Splitter {
     keep({&c, 1});
     in_string_ = c == '"';
     if ((c == '{' || c == '[') && ++depth_ > deepest)
-      record_.damage = "is nested more than " + std::to_string(deepest) + " deep";
+      record_.damage = fmt::format("is nested more than {} deep", deepest);
     if ((c == '}' || c == ']') && --depth_ == 0) end_record("");
   }
 
   void keep(std::string_view text) {
     if (record_.text.size() > largest_record)
-      record_.damage = "is larger than " + std::to_string(largest_record >> 20U) + " MiB";
+      record_.damage = fmt::format("is larger than {} MiB", largest_record >> 20U);
     if (record_.damage.empty()) record_.text += text;
   }
 

@@ -1,5 +1,7 @@
 #include "triage/input/listing.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <filesystem>
 #include <map>
@@ -90,7 +92,7 @@ std::optional<std::string> job_of(std::string_view path) {
   if (!match) return std::nullopt;
   const std::string folder(path.substr(0, match.begin()));
   if (match.named("stem").empty()) return folder.empty() ? "." : folder;
-  return folder + (folder.empty() ? "" : "/") + std::string(match.named("stem")) + "*";
+  return fmt::format("{}{}{}*", folder, folder.empty() ? "" : "/", match.named("stem"));
 }
 
 void sort_job_files(std::vector<std::string>& paths) {

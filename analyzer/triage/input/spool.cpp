@@ -1,5 +1,7 @@
 #include "triage/input/spool.h"
 
+#include <fmt/format.h>
+
 #include <fcntl.h>
 
 #include <cerrno>
@@ -17,7 +19,7 @@ namespace {
 namespace fs = std::filesystem;
 
 [[noreturn]] void fail(const std::string& what) {
-  throw Error("cannot " + what + ": " + std::strerror(errno) + "; set TMPDIR to a folder with room");
+  throw Error(fmt::format("cannot {}: {}; set TMPDIR to a folder with room", what, std::strerror(errno)));
 }
 
 }  // namespace

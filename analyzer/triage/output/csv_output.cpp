@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "search/pattern.h"
@@ -32,7 +34,7 @@ std::string row_of(const Report& report, std::size_t cause_count, std::size_t fi
                     own(failed, std::to_string(fingerprint_count)) + own(failed, report.weak ? "yes" : "no") +
                     text_cell(heading.name) + text_cell(heading.title) + text_cell(heading.url) +
                     text_cell(heading.state) + text_cell(join(heading.labels, ", "));
-  row += heading.date ? iso_time(heading.date->seconds) + "," + std::string(heading.date->source) + "," : ",,";
+  row += heading.date ? fmt::format("{},{},", iso_time(heading.date->seconds), heading.date->source) : ",,";
   // With its label, "cuDNN 9.10" does not become 9.1.
   for (std::size_t facet = 0; facet < facet_count; ++facet) {
     const std::string& stated = report.facets.at(facet);

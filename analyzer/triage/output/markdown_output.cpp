@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "report/markdown.h"
@@ -17,7 +19,7 @@ constexpr std::size_t max_markdown_links = 5;
 std::string verbatim(std::string_view text) {
   std::string ticks = "`";
   while (contains(text, ticks)) ticks += '`';
-  return text.empty() ? "" : ticks + " " + std::string(text) + " " + ticks;
+  return text.empty() ? "" : fmt::format("{} {} {}", ticks, text, ticks);
 }
 
 // A bar ends a table's cell even inside a code span.
@@ -31,26 +33,26 @@ std::string links_of(const std::vector<const Report*>& reports) {
   for (std::size_t i = 0; i < reports.size() && i < max_markdown_links; ++i) {
     const Heading& heading = reports[i]->heading;
     const std::string name = verbatim(heading.name);
-    links.push_back(heading.url.empty() ? name : "[" + name + "](<" + heading.url + ">)");
+    links.push_back(heading.url.empty() ? name : fmt::format("[{}](<{}>)", name, heading.url));
   }
   const std::size_t rest = reports.size() - links.size();
-  return join(links, ", ") + (rest > 0 ? " and " + std::to_string(rest) + " more" : "");
+  return join(links, ", ") + (rest > 0 ? fmt::format(" and {} more", rest) : "");
 }
 
 std::string cause_table(const Triage& triage) {
   std::string text =
       "| count | cause | confidence | seen | owner | in common |\n| ---: | --- | --- | --- | --- | --- |\n";
   for (const CauseGroup& cause : triage.causes) {
-    text += "|" + cell(std::to_string(cause.reports.size())) + cell(markdown::code(cause.id())) +
-            cell(confidence_of(cause)) + cell(period_of(cause)) + cell(owner_of(cause)) +
-            cell(cause.traits.empty() ? "" : markdown::prose(cause.traits[0].text)) + "\n";
+    text += fmt::format("|{}{}{}{}{}{}\n", cell(std::to_string(cause.reports.size())), cell(markdown::code(cause.id())),
+                        cell(confidence_of(cause)), cell(period_of(cause)), cell(owner_of(cause)),
+                        cell(cause.traits.empty() ? "" : markdown::prose(cause.traits[0].text)));
   }
   return text + "\n";
 }
 
 std::string fingerprint_item(const Group& group, const CauseGroup& cause) {
   const Report& newest = group.newest();
-  std::string text = "- **" + std::to_string(group.reports.size()) + "** " + verbatim(clip(newest.message, 200)) + "\n";
+  std::string text = fmt::format("- **{}** {}\n", group.reports.size(), verbatim(clip(newest.message, 200)));
   text += "  - " + markdown::code(newest.fingerprint) + (newest.weak ? " (weak)" : "");
   if (const std::string period = period_of(group); !period.empty()) text += ", " + period;
   if (const auto setup = setup_of(group); !setup.empty() && cause.fingerprints.size() > 1)
@@ -60,12 +62,12 @@ std::string fingerprint_item(const Group& group, const CauseGroup& cause) {
     text += "  - **In common:** " + markdown::prose(trait->text) + "\n";
   text += "  - " + links_of(group.reports) + "\n";
   const std::string command = draft_command(group);
-  return command.empty() ? text : text + "  - " + verbatim(command) + "\n";
+  return command.empty() ? text : fmt::format("{}  - {}\n", text, verbatim(command));
 }
 
 std::string cause_section(const CauseGroup& cause) {
-  std::string text = "### " + markdown::prose(cause.title) + "\n\n" + markdown::code(cause.id()) + ", " +
-                     counted(static_cast<std::int64_t>(cause.reports.size()), "report");
+  std::string text = fmt::format("### {}\n\n{}, {}", markdown::prose(cause.title), markdown::code(cause.id()),
+                                 counted(static_cast<std::int64_t>(cause.reports.size()), "report"));
   if (const auto setup = setup_of(cause); !setup.empty()) text += ": " + markdown::prose(join(setup, "; "));
   text += "\n\n";
   for (const Trait& trait : cause.traits) text += "**In common:** " + markdown::prose(trait.text) + "\n\n";

@@ -1,5 +1,7 @@
 #include "triage/output/phrases.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "text/strings.h"
@@ -17,10 +19,9 @@ std::string commonest(const std::vector<Tally>& tallies) {
   std::vector<std::string> parts;
   for (const auto& [value, count] : tallies) {
     if (size_of(parts) == most) break;
-    parts.push_back(std::string(value) + (count > 1 ? " (" + std::to_string(count) + ")" : ""));
+    parts.push_back(std::string(value) + (count > 1 ? fmt::format(" ({})", count) : ""));
   }
-  return join(parts, ", ") +
-         (size_of(tallies) > most ? " and " + std::to_string(size_of(tallies) - most) + " more" : "");
+  return join(parts, ", ") + (size_of(tallies) > most ? fmt::format(" and {} more", size_of(tallies) - most) : "");
 }
 
 }  // namespace
@@ -30,19 +31,20 @@ std::string totals_of(const Triage& triage) {
   const int unknown = triage.unrecognized_reports;
   std::string text = counted(size_of(triage.pile.reports), "report") + ": " + counted(failures, "failure");
   if (failures > 0) {
-    text += " with " + counted(size_of(triage.causes) - (unknown > 0 ? 1 : 0), "cause") + " and " +
-            counted(triage.fingerprints, "fingerprint");
+    text += fmt::format(" with {} and {}", counted(size_of(triage.causes) - (unknown > 0 ? 1 : 0), "cause"),
+                        counted(triage.fingerprints, "fingerprint"));
   }
-  if (unknown > 0) text += " (" + std::to_string(unknown) + " unrecognized)";
-  if (!triage.harmless.empty()) text += ", " + std::to_string(triage.harmless.size()) + " with no failure";
-  if (!triage.pile.unreadable.empty()) text += "; " + std::to_string(triage.pile.unreadable.size()) + " not read";
+  if (unknown > 0) text += fmt::format(" ({} unrecognized)", unknown);
+  if (!triage.harmless.empty()) text += fmt::format(", {} with no failure", triage.harmless.size());
+  if (!triage.pile.unreadable.empty()) text += fmt::format("; {} not read", triage.pile.unreadable.size());
   return text;
 }
 
 std::string date_caveat(const Triage& triage) {
   if (triage.dated_by_file == 0) return "";
-  return "For " + counted(triage.dated_by_file, "failure") + " with no date in the log, the file's time " +
-         (triage.file_dates_used ? "stands in." : "is not used: the files seem to have been copied together.");
+  return fmt::format(
+      "For {} with no date in the log, the file's time {}", counted(triage.dated_by_file, "failure"),
+      triage.file_dates_used ? "stands in." : "is not used: the files seem to have been copied together.");
 }
 
 std::string confidence_of(const Group& group) {
@@ -51,7 +53,7 @@ std::string confidence_of(const Group& group) {
     const int count = group.confidences.at(level);
     std::string name(name_of(static_cast<Confidence>(level)));
     if (count == size_of(group.reports)) return name;
-    if (count > 0) parts.push_back(std::to_string(count) + " " + name);
+    if (count > 0) parts.push_back(fmt::format("{} {}", count, name));
   }
   return join(parts, ", ");
 }

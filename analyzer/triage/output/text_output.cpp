@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "text/strings.h"
@@ -34,7 +36,7 @@ std::string links_of(const std::vector<const Report*>& reports, std::size_t widt
     links.push_back(link);
   }
   const std::size_t rest = reports.size() - links.size();
-  return join(links, "  ") + (rest > 0 ? "  and " + std::to_string(rest) + " more" : "");
+  return join(links, "  ") + (rest > 0 ? fmt::format("  and {} more", rest) : "");
 }
 
 void put_table(Page& page, const Triage& triage) {
