@@ -64,7 +64,7 @@ std::string describe(const std::string& id, Values found) {
 }
 
 // A large library takes seconds to read from a cold disk, so this is done only when there is a card to compare with.
-void compare_with_card(const std::string& capability, Values& found) {
+void compare_with_gpu(const std::string& capability, Values& found) {
   unsigned major = 0;
   unsigned minor = 0;
   if (!found.contains("build.kernels") || !RE2::FullMatch(capability, R"((\d{1,2})\.(\d))", &major, &minor)) return;
@@ -88,7 +88,7 @@ std::string misfit(Values found) {
 // A program of no known framework may hold kernels itself.
 Verdict program_build(const Request& request, const Installation& installation, Verdict otherwise) {
   Values found{{"build.kernels", installation.executable()}};
-  compare_with_card(request.argument("capability"), found);
+  compare_with_gpu(request.argument("capability"), found);
   if (!found.contains("build.fits")) return otherwise;
   for (const auto& [name, value] : found) observe(name, value);
   const std::string detail = "a program for " + found["build.architectures"] + misfit(found);
@@ -117,7 +117,7 @@ Verdict framework_build(const Request& request) {
   for (const Framework& framework : request.frameworks) {
     Values found = inspect(framework, installation);
     if (found.empty()) continue;
-    compare_with_card(request.argument("capability"), found);
+    compare_with_gpu(request.argument("capability"), found);
     fits &= misfit(found).empty();
     descriptions.push_back(describe(framework.id, found) + misfit(found));
     installed.emplace_back(framework.id, std::move(found));

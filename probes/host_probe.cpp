@@ -90,12 +90,12 @@ void observe_processor() {
 
 // A failing card repeats itself, so only the last of each kind is kept: its card, and its number.
 void observe_xids(const std::vector<KernelLine>& xids) {
-  constexpr std::size_t most_kept = 16;
+  constexpr std::size_t max_kept = 16;
   constexpr std::size_t longest = 200;
   observe("host.last_xid", xids.back().text);
   std::set<std::string> kinds;
   std::vector<std::string> lines;
-  for (auto xid = xids.rbegin(); xid != xids.rend() && lines.size() < most_kept; ++xid) {
+  for (auto xid = xids.rbegin(); xid != xids.rend() && lines.size() < max_kept; ++xid) {
     if (xid->time > 0 && kinds.insert(xid->text.substr(0, xid->text.find(','))).second)
       lines.insert(lines.begin(), std::to_string(xid->time) + " " + xid->text.substr(0, longest));
   }

@@ -86,7 +86,7 @@ void find_shadowed(const std::vector<Distribution>& all, const Installed& instal
         first.folder.find("/.local/lib/") == std::string::npos)
       continue;
     if (hidden.folder.starts_with("/usr/lib"))
-      continue;  // Standing in for the system's packages is what ~/.local is for.
+      continue;  // EnvironmentMatch in for the system's packages is what ~/.local is for.
     problems.push_back({"shadowed",
                         {hidden.name},
                         hidden.name + " " + first.version + " in ~/.local hides the environment's " + hidden.version});

@@ -18,11 +18,11 @@
 namespace checkfail::draft {
 namespace {
 
+using triage::ErrorSample;
 using triage::Report;
-using triage::Specimen;
 
-constexpr std::size_t most_examples = 3;
-constexpr std::size_t most_named = 5;
+constexpr std::size_t max_examples = 3;
+constexpr std::size_t max_named = 5;
 
 // Reports that one signature should cover.
 struct Family {
@@ -45,7 +45,7 @@ std::string message_of(const Event& origin) {
 
 // "a.log, b.log and 3 more".
 std::string some_of(std::vector<std::string> names) {
-  const std::size_t rest = names.size() - std::min(names.size(), most_named);
+  const std::size_t rest = names.size() - std::min(names.size(), max_named);
   names.resize(names.size() - rest);
   return join(names, ", ") + (rest > 0 ? fmt::format(" and {} more", rest) : "");
 }
@@ -57,21 +57,21 @@ std::string names_of(const std::vector<const Report*>& reports) {
   return some_of(std::move(names));
 }
 
-std::vector<Family> families_of(const triage::Pile& pile, std::vector<std::string>& notes) {
+std::vector<Family> families_of(const triage::ReportSet& report_set, std::vector<std::string>& notes) {
   std::vector<Family> families;
   std::map<std::string, std::vector<const Report*>> left_out;
-  const bool any_unrecognized = std::any_of(pile.reports.begin(), pile.reports.end(),
+  const bool any_unrecognized = std::any_of(report_set.reports.begin(), report_set.reports.end(),
                                             [](const Report& report) { return report.cause == triage::unrecognized; });
-  for (const Report& report : pile.reports) {
-    if (!report.specimen || (any_unrecognized && report.cause != triage::unrecognized)) {
+  for (const Report& report : report_set.reports) {
+    if (!report.sample || (any_unrecognized && report.cause != triage::unrecognized)) {
       const bool failed = report.cause != triage::no_failure;
       left_out[failed ? "a rule already knows the error" : "no failure found"].push_back(&report);
       continue;
     }
-    const Event& origin = report.specimen->origin;
+    const Event& origin = report.sample->origin;
     const bool wordless = is_wordless(origin);
     const Shape shape = wordless ? Shape("", "") : Shape(message_of(origin), collapse_space(origin.message));
-    const std::string function = wordless ? function_of(report.specimen->key_frame) : "";
+    const std::string function = wordless ? function_of(report.sample->key_frame) : "";
     if (shape.words().empty() && function.empty()) {
       left_out["the error has no words or frames to know it by"].push_back(&report);
       continue;
@@ -93,10 +93,10 @@ Diagnosis diagnose_text(const std::string& text, const Matcher& matcher) {
 }
 
 // The fewest lines that still give this origin; empty if none do.
-std::string example_of(const Specimen& specimen, const Matcher& matcher) {
-  const Event& origin = specimen.origin;
+std::string example_of(const ErrorSample& sample, const Matcher& matcher) {
+  const Event& origin = sample.origin;
   const auto lines = [&](std::int64_t first, std::int64_t last) {
-    std::string text = triage::narrow(specimen.lines, std::max(first, specimen.lines.first), last).text;
+    std::string text = triage::narrow(sample.lines, std::max(first, sample.lines.first), last).text;
     std::replace(text.begin(), text.end(), '\r', '\n');
     return text;
   };
@@ -106,7 +106,7 @@ std::string example_of(const Specimen& specimen, const Matcher& matcher) {
     std::string example = printable(redact(text));
     const Diagnosis again = diagnose_text(example, matcher);
     if (!again.origin || again.origin->kind != origin.kind || message_of(*again.origin) != message_of(origin)) continue;
-    if (!is_wordless(origin) || function_of(again.key_frame) == function_of(specimen.key_frame)) return example;
+    if (!is_wordless(origin) || function_of(again.key_frame) == function_of(sample.key_frame)) return example;
   }
   return "";
 }
@@ -114,11 +114,11 @@ std::string example_of(const Specimen& specimen, const Matcher& matcher) {
 std::string id_for(const std::vector<std::string>& words, const Rulebook& book, std::set<std::string>& taken) {
   static const Pattern other(R"([^a-z0-9]+)");
   static const Pattern filler(R"(^(?:\w*error|\w*exception|check|failed|the|an?|of|in|is|to|for|at|on|has)$)");
-  constexpr std::size_t most_words = 4;
+  constexpr std::size_t max_words = 4;
   std::vector<std::string> parts;
   const std::string plain = collapse_space(other.replace_all(lowered(join(words, " ")), " "));
   for (const std::string_view word : split(plain, ' ')) {
-    if (!word.empty() && !filler.in(word) && parts.size() < most_words) parts.emplace_back(word.substr(0, 20));
+    if (!word.empty() && !filler.matches(word) && parts.size() < max_words) parts.emplace_back(word.substr(0, 20));
   }
   const std::string stem = "draft." + (parts.empty() ? "error" : join(parts, "-"));
   std::string id = stem;
@@ -133,7 +133,7 @@ std::string near_miss(const std::string& example, std::vector<std::string> words
   for (const std::string& word : words) {
     const Pattern whole_word(is_word(word.front()) ? R"(\b)" + escaped(word) + R"(\b)" : escaped(word));
     std::string miss = whole_word.replace_all(example, "other");
-    if (miss != example && !pattern.in(collapse_space(miss))) return miss;
+    if (miss != example && !pattern.matches(collapse_space(miss))) return miss;
   }
   return "RuntimeError: some other error";
 }
@@ -148,16 +148,16 @@ DraftSignature signature_for(const Family& family, const Matcher& matcher, std::
   std::set<std::string> seen;
   for (const Report* report : family.reports) {
     if (seen.insert(report->fingerprint).second) fingerprints.push_back(report->fingerprint);
-    signature.events_only = signature.events_only && report->specimen->origin.kind != EventKind::line;
-    if (signature.matches.size() == most_examples || !seen.insert(report->message).second) continue;
-    if (std::string example = example_of(*report->specimen, matcher); !example.empty())
+    signature.events_only = signature.events_only && report->sample->origin.kind != EventKind::line;
+    if (signature.matches.size() == max_examples || !seen.insert(report->message).second) continue;
+    if (std::string example = example_of(*report->sample, matcher); !example.empty())
       signature.matches.push_back(std::move(example));
   }
   signature.comments = {
       counted(static_cast<std::int64_t>(family.reports.size()), "report") + ": " + names_of(family.reports),
       "Fingerprint " + some_of(fingerprints)};
   if (const Report& first = *family.reports[0]; first.cause != triage::unrecognized)
-    signature.comments.push_back(fmt::format("The catch-all {} now gives {}.", first.specimen->signature, first.cause));
+    signature.comments.push_back(fmt::format("The catch-all {} now gives {}.", first.sample->signature, first.cause));
   if (!signature.matches.empty())
     signature.ignores = {
         near_miss(signature.matches[0], words, Pattern(by_frame ? escaped(words[0]) : signature.message))};
@@ -169,7 +169,7 @@ DraftSignature signature_for(const Family& family, const Matcher& matcher, std::
 bool holds(const DraftSignature& signature, const Family& family, const Matcher& with_drafts) {
   const Rulebook& book = with_drafts.book();
   const auto fits = [&](const Report* report) {
-    const auto matches = with_drafts.match_event(report->specimen->origin);
+    const auto matches = with_drafts.match_event(report->sample->origin);
     return std::any_of(matches.begin(), matches.end(), [&](const SignatureMatch& match) {
       return book.signatures[match.signature].id == signature.id;
     });
@@ -178,7 +178,7 @@ bool holds(const DraftSignature& signature, const Family& family, const Matcher&
   const Pattern pattern(signature.frame.empty() ? signature.message : escaped(family.function));
   for (const Signature& other : book.signatures) {
     for (const Example& example : other.matches) {
-      if (other.id != signature.id && pattern.in(collapse_space(example.log)) && takes(example.log)) return false;
+      if (other.id != signature.id && pattern.matches(collapse_space(example.log)) && takes(example.log)) return false;
     }
   }
   return !signature.matches.empty() && std::all_of(family.reports.begin(), family.reports.end(), fits) &&
@@ -187,10 +187,10 @@ bool holds(const DraftSignature& signature, const Family& family, const Matcher&
 
 }  // namespace
 
-Draft draft_signatures(const triage::Pile& pile, const Rulebook& book) {
+Draft draft_signatures(const triage::ReportSet& report_set, const Rulebook& book) {
   Draft draft;
-  for (const triage::Unreadable& item : pile.unreadable) draft.notes.push_back(item.problem);
-  const std::vector<Family> families = families_of(pile, draft.notes);
+  for (const triage::Unreadable& item : report_set.unreadable) draft.notes.push_back(item.problem);
+  const std::vector<Family> families = families_of(report_set, draft.notes);
   if (families.empty() || book.causes.empty()) return draft;
 
   const Matcher matcher = make_matcher(book);

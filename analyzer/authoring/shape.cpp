@@ -10,7 +10,7 @@
 namespace checkfail::draft {
 namespace {
 
-constexpr std::size_t longest_message = 200;  // What follows is usually advice, which changes between releases.
+constexpr std::size_t max_message_bytes = 200;  // What follows is usually advice, which changes between releases.
 
 // Each alternative is one piece. A list of numbers is one too, since its length varies.
 const Pattern& piece_pattern() {
@@ -42,7 +42,7 @@ std::string escaped(std::string_view text) {
 Shape::Shape(std::string_view message, std::string_view unredacted) {
   // "read/write" and "N/A" are words, not paths.
   static const Pattern two_words("^[A-Za-z]+/[A-Za-z]+$");
-  for (std::size_t at = 0; at < std::min(message.size(), longest_message);) {
+  for (std::size_t at = 0; at < std::min(message.size(), max_message_bytes);) {
     const Match match = piece_pattern().find(message.substr(at));
     const std::string text(match[0]);
     at += text.size();
@@ -54,7 +54,7 @@ Shape::Shape(std::string_view message, std::string_view unredacted) {
     if (!match.named("numbers").empty()) kind = Kind::numbers;
     if (!match.named("size").empty()) kind = Kind::size;
     if (!match.named("address").empty()) kind = Kind::address;
-    if (!match.named("path").empty() && !two_words.in(text)) kind = Kind::path;
+    if (!match.named("path").empty() && !two_words.matches(text)) kind = Kind::path;
     const bool changed = kind != Kind::path && !contains(unredacted, text);
     if (!match.named("hidden").empty() || changed) kind = Kind::hidden;
     pieces_.push_back({kind, text});
@@ -84,9 +84,10 @@ bool Shape::absorb(const Shape& other) {
     // Another word of the sentence ("no index", "no rows") is another error. Another name is not.
     const auto is_name = [&](const Piece& piece) {
       return piece.kind == Kind::name ||
-             (word.in(piece.text) && (piece.kind != Kind::fixed || !plain_word.in(piece.text)));
+             (word.matches(piece.text) && (piece.kind != Kind::fixed || !plain_word.matches(piece.text)));
     };
-    if (i == 0 || !(is_name(own) || is_name(theirs)) || !word.in(own.text) || !word.in(theirs.text)) return false;
+    if (i == 0 || !(is_name(own) || is_name(theirs)) || !word.matches(own.text) || !word.matches(theirs.text))
+      return false;
     own.kind = Kind::name;
     ++names;
   }

@@ -68,7 +68,7 @@ int diagnose_command(const Options& options, const std::vector<std::string>& pat
   if (started && status == 0) return 0;
   if (status != 0) add_exit_status(findings, status, matcher);
   findings.warnings.insert(findings.warnings.end(), saved.notes.begin(), saved.notes.end());
-  const Sighting seen = job.watcher != nullptr ? job.watcher->finish() : Sighting();
+  const JobObservations seen = job.watcher != nullptr ? job.watcher->finish() : JobObservations();
 
   const auto find_probes = [&](const Analysis& analysis) {
     if (!saved.nodes.empty()) return saved_for(saved.nodes, analysis);

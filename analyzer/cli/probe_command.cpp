@@ -28,7 +28,8 @@ constexpr std::chrono::seconds launch_time(15);
 
 int probe_here(const Options& options, const Rulebook& book, const std::vector<std::string>& ids) {
   Context context(book);
-  ProbeReport report{.environment = chosen_environment(options), .time = current_time(), .standing = Standing::same};
+  ProbeReport report{
+      .environment = chosen_environment(options), .time = current_time(), .match = EnvironmentMatch::same};
   const Prober any = prober_for(report.environment, options);
   const Prober prober = [&](const ProbeRequest& request) {
     const ProbeRule* rule = find_rule(book.probes, request.id);

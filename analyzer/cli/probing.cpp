@@ -19,7 +19,7 @@ std::string name_of(const std::string& path) {
 }
 
 // What the job itself showed, as the result of the probe `run`.
-ProbeResult account_of(const Sighting& seen, const std::optional<Process>& process, const GpuUse* gpu) {
+ProbeResult account_of(const JobObservations& seen, const std::optional<Process>& process, const GpuUse* gpu) {
   ProbeResult result{"run", ProbeStatus::passed, seen.observations};
   if (gpu != nullptr) {
     result.observations["run.gpu_others"] = std::to_string(gpu->others);
@@ -89,7 +89,7 @@ std::vector<std::string> environment_flags(const Options& options) {
 }
 
 ProbeSource place_probes(const Analysis& analysis, const Environment& chosen, const Options& options,
-                         const Sighting& seen, bool started) {
+                         const JobObservations& seen, bool started) {
   if (analysis.origin() == nullptr) return {};
   const std::optional<Process> process = crashed_process(analysis, seen, started);
   const bool named = !options.python.empty() || !options.program.empty() || !options.via.empty();
@@ -97,7 +97,7 @@ ProbeSource place_probes(const Analysis& analysis, const Environment& chosen, co
   ProbeReport report{.environment = reachable ? environment_of(*process) : chosen, .time = current_time()};
   const Prober prober = prober_for(report.environment, options);
   judge_live(report, analysis, options.probe, process, prober);
-  if (report.standing == Standing::same && options.via.empty() && (started || reachable)) {
+  if (report.match == EnvironmentMatch::same && options.via.empty() && (started || reachable)) {
     const bool shared = std::ranges::any_of(seen.gpus, [](const auto& gpu) { return gpu.second.others > 0; });
     const GpuUse* gpu = shared && analysis.is_trusted() ? gpu_of_job(analysis, seen, granted_gpus(prober)) : nullptr;
     report.results.push_back(account_of(seen, process, gpu));

@@ -18,6 +18,6 @@ std::vector<std::string> environment_flags(const Options& options);
 // Where the probes for a crash should run, and whether they count.
 // `seen` is what was seen of the job; `started` says that checkfail started it, and did not only read its pipe.
 ProbeSource place_probes(const Analysis& analysis, const Environment& chosen, const Options& options,
-                         const Sighting& seen, bool started);
+                         const JobObservations& seen, bool started);
 
 }  // namespace checkfail

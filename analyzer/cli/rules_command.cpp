@@ -53,7 +53,7 @@ int check_rules(const std::vector<std::string>& folders) {
 int draft_rules(const std::vector<std::string>& logs, const Rulebook& book) {
   if (logs.empty()) throw Error("give `checkfail rules draft` the logs that hold the error, or - for standard input");
   const draft::Draft result =
-      draft::draft_signatures(triage::read_reports(logs, book, {.detail = triage::Detail::specimen}), book);
+      draft::draft_signatures(triage::read_reports(logs, book, {.detail = triage::Detail::sample}), book);
   if (result.toml.empty())
     throw Error("there is nothing to draft: " +
                 (result.notes.empty() ? "no report was found" : join(result.notes, "; ")));

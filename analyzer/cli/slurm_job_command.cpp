@@ -88,15 +88,15 @@ std::vector<SlurmNode> nodes_of(JobRecord& job) {
 }
 
 void note_nodes_out_of_service(JobRecord& job, const std::vector<SlurmNode>& nodes) {
-  constexpr std::size_t most_notes = 8;
+  constexpr std::size_t max_notes = 8;
   for (const SlurmNode& node : nodes) {
-    if (!node.takes_jobs() && !node.reason.empty() && job.notes.size() < most_notes)
+    if (!node.takes_jobs() && !node.reason.empty() && job.notes.size() < max_notes)
       job.notes.push_back(fmt::format("{} is now {} ({})", node.name, node.state, node.reason));
   }
 }
 
 // An error that does not name its card gets the one that the kernel names.
-void take_card(Diagnosis& diagnosis, const JobReport& job) {
+void take_gpu(Diagnosis& diagnosis, const JobReport& job) {
   std::set<std::string> buses;
   for (const Xid& xid : job.xids) {
     if (xid.ignored.empty() && xid.host == job.origin_node) buses.insert(xid.bus);
@@ -127,7 +127,7 @@ int slurm_job_command(const Options& options) {
     place_failure(job, log_alone, first, nodes);
     may_probe = first.origin && !options.no_probe && saved.nodes.empty();
     if (may_probe) probes = reach_node(job, options);
-    reached = may_probe && probes.standing != Standing::elsewhere;
+    reached = may_probe && probes.match != EnvironmentMatch::elsewhere;
     if (reached) probes.results = run_probes({"host"}, log_alone.context(), prober_for(probes.environment, options));
 
     std::vector<Xid> xids = std::move(log.xids);
@@ -149,9 +149,9 @@ int slurm_job_command(const Options& options) {
     return {.report = probes, .prober = prober_for(probes.environment, options)};
   };
   auto [diagnosis, analysis] = diagnose(book, log.findings, {add_machine_findings, false, find_probes});
-  take_card(diagnosis, job);
+  take_gpu(diagnosis, job);
   const bool worth_probing = !analysis->wanted_probes().empty() || diagnosis.ranks;
-  if (!reached && worth_probing && !job.node.empty() && diagnosis.probes.standing != Standing::same)
+  if (!reached && worth_probing && !job.node.empty() && diagnosis.probes.match != EnvironmentMatch::same)
     job.command = probing_command(job, log, nodes, options);
 
   if (options.format == OutputFormat::json) print(json_report(diagnosis, job));

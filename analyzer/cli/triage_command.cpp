@@ -12,7 +12,8 @@
 namespace checkfail {
 namespace {
 
-triage::Pile read_with_progress(const Options& options, const std::vector<std::string>& paths, const Rulebook& book) {
+triage::ReportSet read_with_progress(const Options& options, const std::vector<std::string>& paths,
+                                     const Rulebook& book) {
   const bool pasted = std::find(paths.begin(), paths.end(), "-") != paths.end() && isatty(STDIN_FILENO) != 0;
   StatusLine status(!pasted);
   const auto show = [&](const triage::Progress& progress) {
@@ -36,8 +37,8 @@ int triage_command(const Options& options, const std::vector<std::string>& paths
         "--status to `checkfail FILE`");
   }
   const Rulebook book = open_rulebook(options.rule_folders);
-  const triage::Pile pile = read_with_progress(options, paths, book);
-  const triage::Triage groups = triage::group_reports(pile, book);
+  const triage::ReportSet report_set = read_with_progress(options, paths, book);
+  const triage::Triage groups = triage::group_reports(report_set, book);
 
   constexpr std::size_t block = 1UL << 16U;
   std::string pending;
@@ -54,7 +55,7 @@ int triage_command(const Options& options, const std::vector<std::string>& paths
   if (options.format == OutputFormat::html) write_html(groups, sink);
   print(pending);
   if (options.format == OutputFormat::csv) {
-    for (const std::string& note : pile.notes) print_error("checkfail: " + note + "\n");
+    for (const std::string& note : report_set.notes) print_error("checkfail: " + note + "\n");
   }
   return options.exit_code && !groups.causes.empty() ? exit_failure_found : 0;
 }

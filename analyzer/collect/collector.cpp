@@ -18,7 +18,7 @@
 namespace checkfail {
 namespace {
 
-constexpr std::size_t most_warnings = 10;
+constexpr std::size_t max_warnings = 10;
 
 class Collector : public Listener {
  public:
@@ -51,7 +51,9 @@ class Collector : public Listener {
     return matcher_.match_line(body);
   }
   bool is(LineKind kind, std::string_view text) const override { return matcher_.book().is_line(kind, text); }
-  void aftermath(std::int64_t order, Aftermath aftermath) override { events_.set_aftermath(order, aftermath); }
+  void later_output(std::int64_t order, LaterOutput later_output) override {
+    events_.set_later_output(order, later_output);
+  }
   void event(Event&& event) override {
     event.file = file_;
     events_.add(std::move(event));
@@ -59,7 +61,7 @@ class Collector : public Listener {
 
  private:
   void warn(const std::string& warning) {
-    if (findings_.warnings.size() < most_warnings) {
+    if (findings_.warnings.size() < max_warnings) {
       findings_.warnings.push_back(warning);
     } else {
       ++unshown_warnings_;

@@ -8,8 +8,8 @@ namespace checkfail {
 namespace {
 
 constexpr auto worded = Matcher::Among::worded;  // Only the events that are kept need the rest.
-constexpr std::size_t most_ranks = 100000;
-constexpr std::size_t most_tellings = 65536;
+constexpr std::size_t max_ranks = 100000;
+constexpr std::size_t max_rank_reports = 65536;
 
 // Repeats differ in who reported them, and in addresses, times and counters.
 std::string repeat_key(const Event& event, int attempt) {
@@ -59,11 +59,11 @@ void EventList::add(Event&& event) {
     entry.last_order = event.order;
     by_last_order_[event.order] = &entry;
     ++kept.count;
-    if (!kept.tellings.empty())
+    if (!kept.rank_reports.empty())
       tally(event, needs_matching ? event.matches : matcher_.match_event(event, worded), kept);
-    if (event.rank && kept.ranks.size() < most_ranks) kept.ranks.insert(*event.rank);
+    if (event.rank && kept.ranks.size() < max_ranks) kept.ranks.insert(*event.rank);
     if (event.file == kept.file) kept.last_seen = event.line;
-    kept.aftermath = {};
+    kept.later_output = {};
     if (kept.frames.empty() && !event.frames.empty()) {
       kept.frames = std::move(event.frames);
       kept.frames_omitted = event.frames_omitted;
@@ -76,7 +76,7 @@ void EventList::add(Event&& event) {
   for (const SignatureMatch& match : event.matches)
     attempt_ += matcher_.book().signatures[match.signature].restart ? 1 : 0;
   tally(event, event.matches, event);
-  if (entries_.size() >= most_events) make_room();
+  if (entries_.size() >= max_events) make_room();
   const int worth = worth_of(event);
   Entry& entry = entries_.try_emplace(std::move(key), std::move(event), worth).first->second;
   by_last_order_[entry.last_order] = &entry;
@@ -84,15 +84,15 @@ void EventList::add(Event&& event) {
 
 void EventList::tally(const Event& told, const std::vector<SignatureMatch>& matches, Event& kept) {
   for (const SignatureMatch& match : matches) {
-    if (!matcher_.book().signatures[match.signature].tally || tellings_ == most_tellings) continue;
-    kept.tellings.push_back({match.signature, told.rank, told.host, match.captures});
-    ++tellings_;
+    if (!matcher_.book().signatures[match.signature].tally || rank_reports_ == max_rank_reports) continue;
+    kept.rank_reports.push_back({match.signature, told.rank, told.host, match.captures});
+    ++rank_reports_;
   }
 }
 
-void EventList::set_aftermath(std::int64_t order, Aftermath aftermath) {
+void EventList::set_later_output(std::int64_t order, LaterOutput later_output) {
   if (const auto found = by_last_order_.find(order); found != by_last_order_.end())
-    found->second->event.aftermath = aftermath;
+    found->second->event.later_output = later_output;
 }
 
 int EventList::worth_of(const Event& event) const {
@@ -117,7 +117,7 @@ void EventList::make_room() {
   for (auto entry = entries_.begin(); entry != entries_.end(); ++entry)
     by_worth[entry->second.worth].emplace_back(entry->second.event.order, entry);
 
-  std::size_t excess = most_events / 2;
+  std::size_t excess = max_events / 2;
   for (auto& [worth, group] : by_worth) {
     std::ranges::sort(group, {}, &Ordered::first);
     const std::size_t count = std::min(excess, group.size() - std::min(group.size(), 2 * kept_at_each_end));

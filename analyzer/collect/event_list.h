@@ -12,7 +12,7 @@
 
 namespace checkfail {
 
-constexpr std::size_t most_events = 1000;
+constexpr std::size_t max_events = 1000;
 
 // The events of one input, with their signatures. Repeats are merged. When the list is full it gives up
 // harmless events and consequences first, and then those in the middle.
@@ -21,7 +21,7 @@ class EventList {
   explicit EventList(const Matcher& matcher) : matcher_(matcher) {}
 
   void add(Event&& event);
-  void set_aftermath(std::int64_t order, Aftermath aftermath);
+  void set_later_output(std::int64_t order, LaterOutput later_output);
 
   std::int64_t dropped() const { return dropped_; }
 
@@ -45,7 +45,7 @@ class EventList {
   std::unordered_map<std::string, Entry> entries_;  // By what repeats have in common.
   std::unordered_map<std::int64_t, Entry*> by_last_order_;
   std::int64_t dropped_ = 0;
-  std::size_t tellings_ = 0;
+  std::size_t rank_reports_ = 0;
   int attempt_ = 0;  // Rises when a job restarts: the same error in another attempt is no repeat.
 };
 

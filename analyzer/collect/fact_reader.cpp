@@ -29,14 +29,14 @@ void FactReader::read(const Line& line, const std::string& file, const std::vect
     } else if (const Match match = rule.after->find(line.text)) {
       waiting_.push_back({target.rule, match.captures()});
     }
-    if (rule.weak && ++tries_[index] == most_weak_tries) spent_[index] = true;
+    if (rule.weak && ++tries_[index] == max_weak_tries) spent_[index] = true;
   }
 }
 
 // Gives whether the rule has nothing more to tell.
 bool FactReader::apply(const FactRule& rule, const Line& line, const std::string& file, const Values& earlier) {
-  constexpr int most_matches = 50;
-  constexpr std::size_t longest_value = 300;
+  constexpr int max_matches = 50;
+  constexpr std::size_t max_value_bytes = 300;
   const auto settled = [&](const auto& set) {
     const auto known = findings_.facts.find(set.first.source());
     return known != findings_.facts.end() && (rule.weak || !known->second.weak);
@@ -44,8 +44,8 @@ bool FactReader::apply(const FactRule& rule, const Line& line, const std::string
   if (std::ranges::all_of(rule.sets, settled)) return true;
   bool spent = false;
   Match match = rule.pattern.find(line.text);
-  if (match && rule.unless && rule.unless->in(line.text)) return false;
-  for (int found = 0; match && !spent && found < most_matches; ++found) {
+  if (match && rule.unless && rule.unless->matches(line.text)) return false;
+  for (int found = 0; match && !spent && found < max_matches; ++found) {
     Values captures = match.captures();
     captures.insert(earlier.begin(), earlier.end());
     Context context(matcher_.book());
@@ -55,10 +55,10 @@ bool FactReader::apply(const FactRule& rule, const Line& line, const std::string
       const auto name = name_template.fill(context);
       const auto value = value_template.fill(context);
       spent = spent && value && name_template.parts().size() == 1;
-      if (!name || !value || value->empty() || value->size() > longest_value) continue;
+      if (!name || !value || value->empty() || value->size() > max_value_bytes) continue;
       const auto known = findings_.facts.find(*name);
       const bool takes =
-          known == findings_.facts.end() ? findings_.facts.size() < most_facts : known->second.weak && !rule.weak;
+          known == findings_.facts.end() ? findings_.facts.size() < max_facts : known->second.weak && !rule.weak;
       if (takes) findings_.facts[*name] = {*value, file, line.number, rule.weak};
     }
     if (!spent) match = rule.pattern.find(line.text, std::max(match.end(), match.begin() + 1));

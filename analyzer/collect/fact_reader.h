@@ -9,10 +9,10 @@
 
 namespace checkfail {
 
-constexpr std::size_t most_facts = 500;
+constexpr std::size_t max_facts = 500;
 
 // A weak fact is what a person wrote. Once its words have been on this many lines, they are a program's routine.
-constexpr int most_weak_tries = 1000;
+constexpr int max_weak_tries = 1000;
 
 // Reads facts and frameworks' markers from lines. The first statement of a fact stands, unless it is weak.
 class FactReader {

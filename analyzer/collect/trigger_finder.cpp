@@ -96,9 +96,9 @@ bool TriggerFinder::passes(std::size_t literal, std::size_t unspent, bool window
     gate.patterns = unspent;
   }
   const auto line = plain_line(block, offset);
-  if (!line || gate.any->in(*line) || !gate.usable) return true;
+  if (!line || gate.any->matches(*line) || !gate.usable) return true;
   // Signatures see a line with its white space collapsed.
-  return window && gate.any->in(collapse_space(*line));
+  return window && gate.any->matches(collapse_space(*line));
 }
 
 }  // namespace checkfail

@@ -56,7 +56,7 @@ Analysis::Analysis(const Rulebook& book, const Findings& findings) : book_(book)
     std::string framework = choose_framework(book, findings, origin());
     if (framework == framework_ && !answers_changed) break;
     framework_ = std::move(framework);
-    story_ = {};
+    found_ = {};
     std::set<std::string, std::less<>> asked;
     facts_ = derive_facts(nullptr, &asked);
     Context scope = context();
@@ -70,7 +70,7 @@ Analysis::Analysis(const Rulebook& book, const Findings& findings) : book_(book)
       for (const std::string& glob : asked)
         answers_changed = answers_changed || fits_glob(glob, judgement.signature->id);
     }
-    story_ = find_origin(judged_, findings);
+    found_ = find_origin(judged_, findings);
   }
 }
 
@@ -125,7 +125,7 @@ std::vector<std::string> Analysis::wanted_probes() const {
 }
 
 std::vector<Judgement> Analysis::last_attempt() const {
-  return {judged_.begin() + static_cast<std::ptrdiff_t>(story_.attempt_start), judged_.end()};
+  return {judged_.begin() + static_cast<std::ptrdiff_t>(found_.attempt_start), judged_.end()};
 }
 
 Site Analysis::site() const {
@@ -147,10 +147,10 @@ void Analysis::locate(Diagnosis& diagnosis) const {
 
 Diagnosis Analysis::conclude(ProbeReport probes) const {
   Diagnosis diagnosis{
-      .framework = framework_, .origin_steps = story_.steps, .facts = facts_, .probes = std::move(probes)};
+      .framework = framework_, .origin_steps = found_.steps, .facts = facts_, .probes = std::move(probes)};
   const Values observations = observations_of(diagnosis.probes.results);
   Context scope = context();
-  if (diagnosis.probes.standing == Standing::same) {
+  if (diagnosis.probes.match == EnvironmentMatch::same) {
     diagnosis.facts = derive_facts(&observations);
     scope.facts = &diagnosis.facts;
     scope.observations = &observations;
@@ -172,7 +172,7 @@ Diagnosis Analysis::conclude(ProbeReport probes) const {
     diagnosis.fingerprint_weak = fingerprint.weak;
     diagnosis.fingerprint_parts = fingerprint.parts;
   }
-  diagnosis.related = group_related(judged_, story_, scope);
+  diagnosis.related = group_related(judged_, found_, scope);
   diagnosis.notes = notes_on(findings_, diagnosis);
   diagnosis.notes.insert(diagnosis.notes.end(), book_.notes.begin(), book_.notes.end());
   return diagnosis;

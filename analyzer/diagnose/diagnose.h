@@ -20,7 +20,7 @@ class Analysis {
   Analysis& operator=(const Analysis&) = delete;
 
   const std::vector<Judgement>& judged() const { return judged_; }
-  const Judgement* origin() const { return story_.origin ? &judged_[*story_.origin] : nullptr; }
+  const Judgement* origin() const { return found_.origin ? &judged_[*found_.origin] : nullptr; }
 
   // The scope of the log's facts, looking at the origin if there is one.
   Context context() const;
@@ -37,7 +37,7 @@ class Analysis {
   // The probes that can decide the causes that the log leaves open.
   std::vector<std::string> wanted_probes() const;
 
-  // The results move confidence and order only if their standing is Standing::same.
+  // The results move confidence and order only if their standing is EnvironmentMatch::same.
   Diagnosis conclude(ProbeReport probes = {}) const;
 
  private:
@@ -50,7 +50,7 @@ class Analysis {
   Facts facts_;
   std::set<std::string> seen_;
   std::vector<Judgement> judged_;
-  Story story_;
+  OriginResult found_;
 };
 
 }  // namespace checkfail

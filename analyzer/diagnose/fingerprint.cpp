@@ -41,7 +41,7 @@ std::string without_particulars(std::string_view message) {
 bool is_machinery(const Frame& frame) {
   static const Pattern machinery(
       R"(^(?:$|\(unknown\)|\?\?|<unknown|<signal|0x|google::|absl::|c10::(?:Error|detail::)|_?_?Py|__|_start|raise|abort|gsignal|pthread_kill|std::)|Log(?:Message|Fatal)|StackTrace|[Bb]acktrace|_call_with_frames_removed)");
-  return machinery.in(frame.function);
+  return machinery.matches(frame.function);
 }
 
 // FNV-1a, 64 bits.

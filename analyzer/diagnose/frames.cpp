@@ -11,11 +11,12 @@ namespace {
 constexpr std::string_view installed = "installed";
 
 void borrow_frames(Event& origin, const std::vector<Event>& events) {
-  constexpr std::int64_t widest_gap = 4;
+  constexpr std::int64_t max_gap_lines = 4;
   std::int64_t end = origin.last_line;
   for (const Event& next : events) {
     if (next.order <= origin.order || next.file != origin.file || next.rank != origin.rank) continue;
-    if (next.first_line - end > widest_gap || (next.kind != EventKind::notice && next.kind != EventKind::stack)) return;
+    if (next.first_line - end > max_gap_lines || (next.kind != EventKind::notice && next.kind != EventKind::stack))
+      return;
     end = next.last_line;
     if (next.frames.empty()) continue;
     origin.frames = next.frames;
@@ -33,7 +34,7 @@ void read_frames(Diagnosis& diagnosis, const std::vector<Event>& events, const R
     const std::string text = fmt::format("{} {}{}", frame.function, frame.file, frame.library);
     bool is_installed = false;
     for (const FrameRule& rule : book.frames) {
-      if (!rule.pattern.in(text)) continue;
+      if (!rule.pattern.matches(text)) continue;
       is_installed = is_installed || rule.kind == installed;
       if (rule.kind != installed && frame.folded.empty()) frame.folded = rule.kind;
     }

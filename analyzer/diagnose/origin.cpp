@@ -58,7 +58,7 @@ std::optional<Choice> strongest_claim(const Claims& claims) {
 std::optional<Choice> failure_of_later_run(const Claims& claims, std::size_t failure) {
   constexpr int steps_of_a_new_run = 5;
   const Event& earlier = claims.event(failure);
-  if (earlier.aftermath.progress_lines < steps_of_a_new_run) return std::nullopt;
+  if (earlier.later_output.progress_lines < steps_of_a_new_run) return std::nullopt;
   for (std::size_t i = failure + 1; i < claims.size(); ++i) {
     const Event& later = claims.event(i);
     if (claims[i] == Claim::failure && stops_program(later) && later.file == earlier.file && later.rank == earlier.rank)
@@ -94,15 +94,15 @@ std::vector<OriginStep> what_was_set_aside(const Claims& claims) {
 
 }  // namespace
 
-Story find_origin(const std::vector<Judgement>& judged, const Findings& findings) {
+OriginResult find_origin(const std::vector<Judgement>& judged, const Findings& findings) {
   const Claims claims(judged, findings);
-  Story story{.attempt_start = claims.attempt_start(), .steps = what_was_set_aside(claims)};
+  OriginResult found{.attempt_start = claims.attempt_start(), .steps = what_was_set_aside(claims)};
   std::size_t current = 0;
   std::set<std::size_t> visited;
   const auto move_to = [&](std::string_view step, const std::optional<Choice>& choice) {
     if (!choice) return false;
-    story.origin = current = choice->index;
-    story.steps.push_back({step, claims.event(current).file, claims.event(current).line, choice->reason});
+    found.origin = current = choice->index;
+    found.steps.push_back({step, claims.event(current).file, claims.event(current).line, choice->reason});
     return true;
   };
   const auto trace_back = [&] {
@@ -120,11 +120,11 @@ Story find_origin(const std::vector<Judgement>& judged, const Findings& findings
     move_to("quotation", original_of(claims, current));
     if (move_to("quotation", completion_of(claims, current, visited))) trace_back();
   }
-  story.relations = relate_events(claims, story.origin, visited);
+  found.relations = relate_events(claims, found.origin, visited);
   // The status is the last event. It counts even if a rule calls it harmless.
-  if (!story.origin && findings.failed && !judged.empty())
+  if (!found.origin && findings.failed && !judged.empty())
     move_to("exit-status", Choice{judged.size() - 1, "the exit status is not 0, and the text shows no error"});
-  return story;
+  return found;
 }
 
 }  // namespace checkfail

@@ -9,7 +9,7 @@
 
 namespace checkfail {
 
-struct Story {
+struct OriginResult {
   std::optional<std::size_t> origin;  // Nothing if no failure was found.
   std::vector<Relation> relations;    // One an event; the origin's own means nothing.
   std::size_t attempt_start = 0;      // The events before this one are from before a restart.
@@ -17,6 +17,6 @@ struct Story {
 };
 
 // Picks the event that the others follow from. docs/origin.md gives the method. `judged` is by Event::order.
-Story find_origin(const std::vector<Judgement>& judged, const Findings& findings);
+OriginResult find_origin(const std::vector<Judgement>& judged, const Findings& findings);
 
 }  // namespace checkfail

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "diagnose/rank_reports.h"
 #include "diagnose/sites.h"
-#include "diagnose/tellings.h"
 #include "text/strings.h"
 
 namespace checkfail {
@@ -22,17 +22,17 @@ std::vector<std::string> failed_groups(const Facts& facts) {
 }
 
 // A rank's first word counts: it is about the oldest work that it waited in.
-void enter(Rows& rows, const Telling& telling, bool with_numbers) {
-  if (!telling.rank) return;
-  RankWork& row = rows.try_emplace(*telling.rank, RankWork{*telling.rank, telling.host}).first->second;
+void enter(Rows& rows, const RankReport& rank_report, bool with_numbers) {
+  if (!rank_report.rank) return;
+  RankWork& row = rows.try_emplace(*rank_report.rank, RankWork{*rank_report.rank, rank_report.host}).first->second;
   if (!with_numbers) return;
   if (!row.waited_in) {
-    row.waited_in = number_in(telling, "sequence");
-    row.operation = text_in(telling, "operation");
+    row.waited_in = number_in(rank_report, "sequence");
+    row.operation = text_in(rank_report, "operation");
   }
   if (row.enqueued) return;
-  row.enqueued = number_in(telling, "enqueued");
-  row.completed = number_in(telling, "completed");
+  row.enqueued = number_in(rank_report, "enqueued");
+  row.completed = number_in(rank_report, "completed");
   if (row.completed > row.enqueued) row.completed.reset();  // A counter that was never set.
 }
 
@@ -45,7 +45,7 @@ void mark_lagging(std::vector<RankWork>& rows) {
 void find_missing(RankTable& table, const Rows& rows, const std::set<int>& seen, const Sites& sites) {
   const int highest = std::max(seen.empty() ? 0 : *seen.rbegin(), rows.rbegin()->first);
   if (table.world_size <= highest) table.world_size.reset();
-  for (int rank = 0; rank < table.world_size.value_or(std::min(highest + 1, largest_world)); ++rank) {
+  for (int rank = 0; rank < table.world_size.value_or(std::min(highest + 1, max_world_size)); ++rank) {
     if (rows.contains(rank)) continue;
     (seen.contains(rank) || sites.of_rank.contains(rank) ? table.silent : table.absent).push_back(rank);
   }
@@ -77,14 +77,16 @@ std::optional<RankTable> table_ranks(const std::vector<Judgement>& judged, const
                   .whole_world = groups.size() == 1 && groups[0] == "all",
                   .clipped = damaged};
   Rows rows;
-  for (const Telling* telling : tellings_of(judged, book, Tally::timeout)) {
-    enter(rows, *telling, true);
-    if (telling->rank) rows[*telling->rank].timed_out = true;
-    if (telling->captures.contains("pairwise")) table.compared = false;
+  for (const RankReport* rank_report : rank_reports_of(judged, book, Tally::timeout)) {
+    enter(rows, *rank_report, true);
+    if (rank_report->rank) rows[*rank_report->rank].timed_out = true;
+    if (rank_report->captures.contains("pairwise")) table.compared = false;
   }
   if (rows.empty()) return std::nullopt;
-  for (const Telling* telling : tellings_of(judged, book, Tally::group_work)) enter(rows, *telling, true);
-  for (const Telling* telling : tellings_of(judged, book, Tally::world_work)) enter(rows, *telling, table.whole_world);
+  for (const RankReport* rank_report : rank_reports_of(judged, book, Tally::group_work))
+    enter(rows, *rank_report, true);
+  for (const RankReport* rank_report : rank_reports_of(judged, book, Tally::world_work))
+    enter(rows, *rank_report, table.whole_world);
   for (const auto& [rank, row] : rows) table.rows.push_back(row);
   if (table.compared) mark_lagging(table.rows);
 
@@ -93,11 +95,11 @@ std::optional<RankTable> table_ranks(const std::vector<Judgement>& judged, const
     const bool tallied = std::any_of(event.matches.begin(), event.matches.end(), [&](const SignatureMatch& match) {
       return book.signatures[match.signature].tally.has_value();
     });
-    if (tallied && static_cast<std::int64_t>(event.tellings.size()) < event.count) table.clipped = true;
+    if (tallied && static_cast<std::int64_t>(event.rank_reports.size()) < event.count) table.clipped = true;
   }
   const Sites sites = find_sites(judged, book);
   const std::int64_t stated = to_integer(context.get("world_size").value_or("")).value_or(0);
-  table.world_size = std::max(sites.largest_group, stated <= largest_world ? static_cast<int>(stated) : 0);
+  table.world_size = std::max(sites.largest_group, stated <= max_world_size ? static_cast<int>(stated) : 0);
   find_missing(table, rows, ranks_in(judged), sites);
   place_ranks(table, sites);
   return table;

@@ -12,7 +12,7 @@
 namespace checkfail {
 namespace {
 
-constexpr std::size_t longest_summary = 160;
+constexpr std::size_t max_summary_bytes = 160;
 
 // "63 other ranks then timed out".
 std::string summary_of(const RelatedEvents& group, const Judgement& judgement, const Event* origin,
@@ -33,7 +33,7 @@ std::string summary_of(const RelatedEvents& group, const Judgement& judgement, c
     return (who.empty() ? "a process" : who) + " then " + *deed;
   }
   const std::string text =
-      event.kind == EventKind::stack ? "a stack without its message" : clip(headline(event), longest_summary);
+      event.kind == EventKind::stack ? "a stack without its message" : clip(headline(event), max_summary_bytes);
   if (who.empty()) return event.count > 1 ? fmt::format("{} ({} times)", text, event.count) : text;
   return who + ": " + text;
 }
@@ -48,9 +48,9 @@ bool adds_nothing(const Event& event, const Event& origin) {
 
 }  // namespace
 
-std::vector<RelatedEvents> group_related(const std::vector<Judgement>& judged, const Story& story,
+std::vector<RelatedEvents> group_related(const std::vector<Judgement>& judged, const OriginResult& found,
                                          const Context& context) {
-  const Event* origin = story.origin ? judged[*story.origin].event : nullptr;
+  const Event* origin = found.origin ? judged[*found.origin].event : nullptr;
   std::vector<RelatedEvents> groups;
   std::vector<const Judgement*> leaders;
   std::map<std::pair<Relation, std::string>, std::size_t> known;
@@ -58,22 +58,22 @@ std::vector<RelatedEvents> group_related(const std::vector<Judgement>& judged, c
     const Judgement& judgement = judged[i];
     const Event& event = *judgement.event;
     const bool says_nothing =
-        story.relations[i] == Relation::consequence && origin != nullptr && adds_nothing(event, *origin);
-    const bool echo = story.relations[i] == Relation::clue && story.origin && judgement.specific() &&
-                      judgement.signature == judged[*story.origin].signature &&
-                      judgement.causes == judged[*story.origin].causes;
+        found.relations[i] == Relation::consequence && origin != nullptr && adds_nothing(event, *origin);
+    const bool echo = found.relations[i] == Relation::clue && found.origin && judgement.specific() &&
+                      judgement.signature == judged[*found.origin].signature &&
+                      judgement.causes == judged[*found.origin].causes;
     // Such a line is read only for where its rank runs.
     const bool roll_call = judgement.signature != nullptr && judgement.signature->tally == Tally::member;
-    if (i == story.origin || roll_call || says_nothing || echo || judgement.is_nothing()) continue;
+    if (i == found.origin || roll_call || says_nothing || echo || judgement.is_nothing()) continue;
     const std::string kind =
         judgement.specific()
             ? judgement.signature->id
             : fingerprint_of(
                   {.kind = event.kind, .message = event.message, .signal = event.signal, .exit_code = event.exit_code})
                   .text;
-    const auto [entry, fresh] = known.emplace(std::pair(story.relations[i], kind), groups.size());
+    const auto [entry, fresh] = known.emplace(std::pair(found.relations[i], kind), groups.size());
     if (fresh) {
-      groups.push_back({story.relations[i], event, judgement.signature_id()});
+      groups.push_back({found.relations[i], event, judgement.signature_id()});
       leaders.push_back(&judgement);
     } else {
       groups[entry->second].first.count += event.count;

@@ -9,7 +9,7 @@
 namespace checkfail {
 
 // Every event but the origin, with those of one kind told together.
-std::vector<RelatedEvents> group_related(const std::vector<Judgement>& judged, const Story& story,
+std::vector<RelatedEvents> group_related(const std::vector<Judgement>& judged, const OriginResult& found,
                                          const Context& context);
 
 }  // namespace checkfail

@@ -5,7 +5,7 @@
 #include <cstdio>
 #include <set>
 
-#include "diagnose/tellings.h"
+#include "diagnose/rank_reports.h"
 #include "text/strings.h"
 
 namespace checkfail {
@@ -17,8 +17,8 @@ std::vector<int> numbers_in(std::string_view list) {
   for (const std::string_view range : split(list, ',')) {
     const std::vector<std::string_view> ends = split(range, '-');
     const std::int64_t last = to_integer(ends.back()).value_or(-1);
-    for (std::int64_t n = to_integer(ends.front()).value_or(last + 1); n <= last && last < largest_world; ++n) {
-      if (numbers.size() == largest_world) return {};
+    for (std::int64_t n = to_integer(ends.front()).value_or(last + 1); n <= last && last < max_world_size; ++n) {
+      if (numbers.size() == max_world_size) return {};
       numbers.push_back(static_cast<int>(n));
     }
   }
@@ -50,26 +50,26 @@ class Testimony {
 };
 
 // Only in the group of all ranks is a member's number its rank.
-Testimony of_members(const std::vector<const Telling*>& members, int world) {
+Testimony of_members(const std::vector<const RankReport*>& members, int world) {
   Testimony testimony;
-  for (const Telling* telling : members) {
-    const auto member = number_in(*telling, "member");
-    if (!member || *member >= world || number_in(*telling, "members") != world) continue;
+  for (const RankReport* rank_report : members) {
+    const auto member = number_in(*rank_report, "member");
+    if (!member || *member >= world || number_in(*rank_report, "members") != world) continue;
     testimony.add(static_cast<int>(*member),
-                  {telling->host, text_in(*telling, "card"), pci_address(text_in(*telling, "bus"))});
+                  {rank_report->host, text_in(*rank_report, "card"), pci_address(text_in(*rank_report, "bus"))});
   }
   return testimony;
 }
 
 // A scheduler's tasks are the ranks only if no launcher stands between them.
-Testimony of_tasks(const std::vector<const Telling*>& deaths, int highest_rank) {
+Testimony of_tasks(const std::vector<const RankReport*>& deaths, int highest_rank) {
   Testimony testimony;
   int highest_task = -1;
   std::size_t named = 0;
-  for (const Telling* telling : deaths) {
-    if (!telling->captures.contains("tasks") || named > largest_world) return {};
-    for (const int task : numbers_in(text_in(*telling, "tasks"))) {
-      if (!telling->host.empty()) testimony.add(task, {telling->host});
+  for (const RankReport* rank_report : deaths) {
+    if (!rank_report->captures.contains("tasks") || named > max_world_size) return {};
+    for (const int task : numbers_in(text_in(*rank_report, "tasks"))) {
+      if (!rank_report->host.empty()) testimony.add(task, {rank_report->host});
       highest_task = std::max(highest_task, task);
       ++named;
     }
@@ -77,26 +77,26 @@ Testimony of_tasks(const std::vector<const Telling*>& deaths, int highest_rank) 
   return highest_rank <= highest_task ? testimony : Testimony();
 }
 
-bool names_its_rank(const Telling& death) {
+bool names_its_rank(const RankReport& death) {
   return death.rank && !death.host.empty() && !death.captures.contains("tasks") &&
          !death.captures.contains("local_rank");
 }
 
 // A prefix can number a scheduler's tasks or one node's workers, and not the ranks. Gives the hosts on which `number`
 // is seen in that use.
-std::set<std::string> hosts_of_prefix(int number, const std::vector<const Telling*>& members,
-                                      const std::vector<const Telling*>& deaths) {
+std::set<std::string> hosts_of_prefix(int number, const std::vector<const RankReport*>& members,
+                                      const std::vector<const RankReport*>& deaths) {
   std::set<std::string> hosts;
-  for (const Telling* telling : members) {
-    if (telling->rank == number) hosts.insert(telling->host);
+  for (const RankReport* rank_report : members) {
+    if (rank_report->rank == number) hosts.insert(rank_report->host);
   }
   // A launcher's own lines have a rank only where tasks are labelled.
-  const bool labelled = std::any_of(deaths.begin(), deaths.end(), [](const Telling* telling) {
-    return telling->rank && telling->host.empty() && !telling->captures.contains("local_rank");
+  const bool labelled = std::any_of(deaths.begin(), deaths.end(), [](const RankReport* rank_report) {
+    return rank_report->rank && rank_report->host.empty() && !rank_report->captures.contains("local_rank");
   });
-  for (const Telling* telling : deaths) {
-    const std::vector<int> tasks = labelled ? numbers_in(text_in(*telling, "tasks")) : std::vector<int>();
-    if (std::find(tasks.begin(), tasks.end(), number) != tasks.end()) hosts.insert(telling->host);
+  for (const RankReport* rank_report : deaths) {
+    const std::vector<int> tasks = labelled ? numbers_in(text_in(*rank_report, "tasks")) : std::vector<int>();
+    if (std::find(tasks.begin(), tasks.end(), number) != tasks.end()) hosts.insert(rank_report->host);
   }
   return hosts;
 }
@@ -104,11 +104,11 @@ std::set<std::string> hosts_of_prefix(int number, const std::vector<const Tellin
 // Whether a line with this number could as well be from another host than the rank's. It is not, if the launchers
 // say that this rank died, and that none on the other host did.
 bool is_ambiguous(int rank, const std::string& host, const std::vector<Judgement>& judged, const Rulebook& book) {
-  const std::vector<const Telling*> deaths = tellings_of(judged, book, Tally::death);
-  std::set<std::string> rivals = hosts_of_prefix(rank, tellings_of(judged, book, Tally::member), deaths);
+  const std::vector<const RankReport*> deaths = rank_reports_of(judged, book, Tally::death);
+  std::set<std::string> rivals = hosts_of_prefix(rank, rank_reports_of(judged, book, Tally::member), deaths);
   std::erase_if(rivals, [&](const std::string& other) { return other.empty() || same_host(other, host); });
   bool died = false;
-  for (const Telling* death : deaths) {
+  for (const RankReport* death : deaths) {
     if (!names_its_rank(*death)) continue;
     died = died || death->rank == rank;
     const auto is_there = [&](const std::string& other) { return same_host(other, death->host); };
@@ -125,20 +125,20 @@ bool names_local_rank(const Event& event) {
 }  // namespace
 
 Sites find_sites(const std::vector<Judgement>& judged, const Rulebook& book) {
-  const std::vector<const Telling*> members = tellings_of(judged, book, Tally::member);
-  const std::vector<const Telling*> deaths = tellings_of(judged, book, Tally::death);
+  const std::vector<const RankReport*> members = rank_reports_of(judged, book, Tally::member);
+  const std::vector<const RankReport*> deaths = rank_reports_of(judged, book, Tally::death);
   Sites sites;
-  for (const Telling* telling : members) {
-    const std::int64_t size = number_in(*telling, "members").value_or(0);
-    if (size <= largest_world) sites.largest_group = std::max(sites.largest_group, static_cast<int>(size));
+  for (const RankReport* rank_report : members) {
+    const std::int64_t size = number_in(*rank_report, "members").value_or(0);
+    if (size <= max_world_size) sites.largest_group = std::max(sites.largest_group, static_cast<int>(size));
   }
   const std::set<int> ranks = ranks_in(judged);
   const int highest_rank = ranks.empty() ? -1 : *ranks.rbegin();
   if (highest_rank < sites.largest_group) of_members(members, sites.largest_group).give_to(sites.of_rank);
 
   Testimony launcher;
-  for (const Telling* telling : deaths) {
-    if (names_its_rank(*telling)) launcher.add(telling->rank.value_or(0), {telling->host});
+  for (const RankReport* rank_report : deaths) {
+    if (names_its_rank(*rank_report)) launcher.add(rank_report->rank.value_or(0), {rank_report->host});
   }
   launcher.give_to(sites.of_rank);
   of_tasks(deaths, highest_rank).give_to(sites.of_rank);
@@ -151,9 +151,9 @@ std::optional<int> global_rank(const Judgement& origin, const std::vector<Judgem
   for (const Judgement& other : judged) {
     const Event& summary = *other.event;
     const bool same_death = summary.process == event.process && summary.exit_code == event.exit_code;
-    const bool tallied = std::any_of(summary.tellings.begin(), summary.tellings.end(), [&](const Telling& telling) {
-      return book.signatures[telling.signature].tally == Tally::death;
-    });
+    const bool tallied = std::any_of(
+        summary.rank_reports.begin(), summary.rank_reports.end(),
+        [&](const RankReport& rank_report) { return book.signatures[rank_report.signature].tally == Tally::death; });
     if (same_death && tallied && !summary.process.empty() && summary.rank && !names_local_rank(summary))
       return summary.rank;
   }
@@ -185,7 +185,7 @@ std::string pci_address(std::string_view text) {
   static const Pattern spelt(R"(^([[:xdigit:]]{4,8}):([[:xdigit:]]{2}):([[:xdigit:]]{2})(?:\.\d)?$)");
   static const Pattern packed(R"(^[[:xdigit:]]{3,12}$)");
   const Match parts = spelt.find(text);
-  if (!parts && !packed.in(text)) return "";
+  if (!parts && !packed.matches(text)) return "";
   const std::string digits = parts ? std::string(parts[1]).append(parts[2]).append(parts[3]) + "0" : std::string(text);
   const auto bits = static_cast<unsigned long>(to_integer("0x" + digits).value_or(0));
   std::array<char, 32> address{};

@@ -29,13 +29,13 @@ bool ran_long_after(const Event& event, const Findings& findings) {
 
 // Only work can show that an exception was survived. A batch script prints its closing line either way.
 std::string_view why_exception_survived(const Event& event, const Findings& findings, bool someone_died) {
-  const int steps = event.aftermath.progress_lines;
+  const int steps = event.later_output.progress_lines;
   if (event.handled) return steps > 0 ? "the program logged it, and went on working" : "";
   if (steps < 2) return "";
   const bool ran_long = ran_long_after(event, findings);
   if (was_caught(event)) return ran_long || !someone_died ? "the program caught it, and went on working" : "";
   if (someone_died) return "";
-  if (ended_only_a_thread(event) && event.aftermath.finished) return "it ended only a thread, and the run finished";
+  if (ended_only_a_thread(event) && event.later_output.finished) return "it ended only a thread, and the run finished";
   // A few steps after an uncaught exception are buffered output, which Python flushes as it exits.
   return ran_long ? "the run went on for over 1,000 lines, and no process died" : "";
 }
@@ -47,8 +47,8 @@ std::string_view why_survived(const Judgement& judgement, const Findings& findin
   if (event.ignored) return judgement.specific() ? "" : "Python ignored it";
   if (event.kind == EventKind::exception) return why_exception_survived(event, findings, someone_died);
   if (stops_program(event)) return "";
-  if (event.aftermath.progress_lines >= 2) return "the program went on working";
-  if (event.aftermath.finished) return "the program then said that it had finished";
+  if (event.later_output.progress_lines >= 2) return "the program went on working";
+  if (event.later_output.finished) return "the program then said that it had finished";
   return event.handled && !judgement.specific() ? "the program said that it would go on" : "";
 }
 

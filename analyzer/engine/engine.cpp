@@ -27,7 +27,7 @@ Diagnosis conclude_with_probes(const Analysis& analysis, ProbeReport report, con
   if (!ids.empty()) check_interpreter(report, analysis, prober);
 
   const Context context = analysis.context();
-  const std::vector<ProbeResult> results = report.standing == Standing::elsewhere
+  const std::vector<ProbeResult> results = report.match == EnvironmentMatch::elsewhere
                                                ? skip_probes(ids, *context.book, report.reason)
                                                : run_probes(ids, context, prober);
   report.results.insert(report.results.end(), results.begin(), results.end());

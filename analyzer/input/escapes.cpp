@@ -79,7 +79,7 @@ std::optional<std::string> unescape_newlines(std::string_view line) {
   static const Pattern escaped(
       R"(\\n(?:  |\\[ntu]|Traceback|[IWEF]\d{4}|\d{4}-\d\d-|[\[*]|[\w.]+(?:Error|Exception)\b|Aborted|Killed|Segm)|\\r\\n)");
   static const Pattern source_code(R"(^\s+(?:raise |print\(|assert |f?"|\w+ \+?= ))");
-  if (!contains(line, "\\n") || !escaped.in(line) || source_code.in(line)) return std::nullopt;
+  if (!contains(line, "\\n") || !escaped.matches(line) || source_code.matches(line)) return std::nullopt;
 
   std::string result;
   for (std::size_t at = 0; at < line.size(); ++at) {
@@ -108,7 +108,7 @@ std::optional<std::string> undo_web_damage(std::string_view line) {
   static const Pattern invisible("\xEF\xBB\xBF|\xE2\x80\x8B|[\x07\x08]");
   static const Pattern any("[&\xC2\xEF\xE2\x07\x08]|\\[[0-9;]*[mKA]");
   const auto suspect = [](char c) { return c == '&' || c == '[' || static_cast<signed char>(c) <= '\b'; };
-  if (count_bytes(line, suspect) == 0 || !any.in(line)) return std::nullopt;
+  if (count_bytes(line, suspect) == 0 || !any.matches(line)) return std::nullopt;
   return invisible.replace_all(wide_space.replace_all(orphan_colour.replace_all(decode_entities(line), ""), " "), "");
 }
 

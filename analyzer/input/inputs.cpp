@@ -40,11 +40,11 @@ class Unpacker {
 
  private:
   bool read_members(const std::string& name, Source& bytes, int depth) {
-    if (depth > deepest_archive) refuse(fmt::format("is nested more than {} archives deep", deepest_archive));
+    if (depth > max_archive_depth) refuse(fmt::format("is nested more than {} archives deep", max_archive_depth));
     bool any_text = false;
     bool any_empty = false;
     const std::string damage = read_archive(bytes, [&](const std::string& member, Source& content) {
-      if (++members_ > most_archive_members) refuse(fmt::format("holds more than {} files", most_archive_members));
+      if (++members_ > max_archive_members) refuse(fmt::format("holds more than {} files", max_archive_members));
       Source metered([&](char* buffer, std::size_t size) { return count_expansion(content.read(buffer, size)); });
       if (metered.peek(1).empty()) {
         any_empty = true;
@@ -68,8 +68,8 @@ class Unpacker {
 
   std::size_t count_expansion(std::size_t count) {
     expanded_ += count;
-    if (expanded_ > free_expansion && expanded_ / largest_ratio > outermost_.bytes_read()) {
-      refuse(fmt::format("expands to more than {} times its size", largest_ratio));
+    if (expanded_ > free_expansion && expanded_ / max_ratio > outermost_.bytes_read()) {
+      refuse(fmt::format("expands to more than {} times its size", max_ratio));
     }
     return count;
   }
@@ -91,10 +91,10 @@ Descriptor open_file(const std::string& path) {
   Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
   if (file) return file;
   const int error = errno;
-  const std::string mend = error == ENOENT   ? "; check the path, or pipe the log in"
-                           : error == EACCES ? "; give this user read access to it"
-                                             : "";
-  throw Error(fmt::format("{}: cannot open it: {}{}", path, std::strerror(error), mend));
+  const std::string remedy = error == ENOENT   ? "; check the path, or pipe the log in"
+                             : error == EACCES ? "; give this user read access to it"
+                                               : "";
+  throw Error(fmt::format("{}: cannot open it: {}{}", path, std::strerror(error), remedy));
 }
 
 void read_folder(const std::string& folder, const InputVisitor& visitor) {

@@ -9,10 +9,10 @@
 
 namespace checkfail {
 
-constexpr int deepest_archive = 4;
+constexpr int max_archive_depth = 4;
 constexpr std::uint64_t free_expansion = 256ULL << 20U;  // Up to this size any ratio is accepted.
-constexpr std::uint64_t largest_ratio = 500;
-constexpr int most_archive_members = 100000;
+constexpr std::uint64_t max_ratio = 500;
+constexpr int max_archive_members = 100000;
 
 struct InputVisitor {
   std::function<void(const std::string& name, Source& text)> text;  // UTF-8, as far as the input was.

@@ -13,7 +13,7 @@ namespace checkfail {
 namespace {
 
 // The JSON parser holds a whole string in memory, so an endless one must stop it.
-constexpr std::size_t longest_string = 64UL << 20U;
+constexpr std::size_t max_string_bytes = 64UL << 20U;
 
 // Serves the parser one line at a time, and so knows the line that it is on.
 class NumberedBuffer : public std::streambuf {
@@ -26,7 +26,7 @@ class NumberedBuffer : public std::streambuf {
  protected:
   int_type underflow() override {
     if (at_ == held_) {
-      held_ = since_value_ > longest_string ? 0 : text_.read(block_.data(), block_.size());
+      held_ = since_value_ > max_string_bytes ? 0 : text_.read(block_.data(), block_.size());
       at_ = 0;
       if (held_ == 0) return traits_type::eof();
     }
@@ -106,7 +106,7 @@ class OutputReader : public nlohmann::json_sax<Json> {
 bool is_notebook(std::string_view start) {
   static const Pattern opening(
       R"re(^\s*\{\s*"(?:cells"\s*:\s*\[|nbformat"\s*:|metadata"\s*:\s*\{(?s:.*)"(?:nbformat|cells)"))re");
-  return opening.in(start);
+  return opening.matches(start);
 }
 
 std::int64_t read_notebook(Source& text, const std::function<void(std::string_view text, std::int64_t number)>& line,

@@ -42,24 +42,24 @@ const PatternSet& prefixes_for(std::string_view text) {
 }
 
 std::optional<int> small_number(std::string_view digits) {
-  constexpr std::int64_t largest_rank = 10000000;
+  constexpr std::int64_t max_rank = 10000000;
   const auto number = to_integer(digits);
-  return number && *number < largest_rank ? std::optional(static_cast<int>(*number)) : std::nullopt;
+  return number && *number < max_rank ? std::optional(static_cast<int>(*number)) : std::nullopt;
 }
 
 // TVM numbers its frames as srun numbers its tasks.
 bool is_numbered_frame(std::string_view text) {
   static const Pattern frame(R"(^ +\d+: (?:[\w<>:*& ]*\w::[\w~]|_Z|0x|operator|[A-Za-z_]\w*$))");
-  return frame.in(text);
+  return frame.matches(text);
 }
 
 }  // namespace
 
 void strip_prefixes(Line& line) {
-  constexpr int most_prefixes = 8;
+  constexpr int max_prefixes = 8;
   std::string_view rest = line.text;
   bool global_rank = false;
-  for (int stacked = 0; stacked < most_prefixes; ++stacked) {
+  for (int stacked = 0; stacked < max_prefixes; ++stacked) {
     const PatternSet& prefixes = prefixes_for(rest);
     const std::vector<int> found = prefixes.matching(rest);
     if (found.empty() || is_numbered_frame(rest)) break;

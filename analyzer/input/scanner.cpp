@@ -14,7 +14,7 @@ namespace {
 
 constexpr std::size_t npos = std::string_view::npos;
 constexpr std::size_t long_line_overlap = 1024;
-constexpr std::size_t longest_look_back = 64UL << 10U;
+constexpr std::size_t max_look_back = 64UL << 10U;
 
 std::int64_t count_newlines_anywhere(std::string_view text) {
   return static_cast<std::int64_t>(count_bytes<224>(text, [](char c) { return c == '\n'; }));
@@ -39,7 +39,7 @@ std::size_t look_back(std::string_view block, std::size_t floor, std::size_t off
   for (int above = 0; above <= lines && start > floor; ++above) {
     const std::size_t newline = start < floor + 2 ? npos : block.substr(floor, start - 1 - floor).rfind('\n');
     const std::size_t earlier = newline == npos ? floor : floor + newline + 1;
-    if (above > 0 && offset - earlier > longest_look_back) break;
+    if (above > 0 && offset - earlier > max_look_back) break;
     start = earlier;
   }
   return start;
@@ -92,7 +92,7 @@ class Scanner {
     }
     // An over-long line. The overlap keeps a trigger at the cut whole.
     const std::size_t newline = full.rfind('\n');
-    if (newline != npos && newline > longest_look_back) return {newline + 1, newline + 1};
+    if (newline != npos && newline > max_look_back) return {newline + 1, newline + 1};
     return {full.size(), full.size() - long_line_overlap};
   }
 
@@ -146,7 +146,7 @@ class Scanner {
       if (lines_owed_ == 0 && !hooks_.awake()) {
         const bool none = next == triggers.size();
         std::size_t start = none ? look_back(block, at, block.size() - 1, trigger_window) : std::max(at, starts[next]);
-        if (none && (block.back() != '\n' || block.size() - start > longest_look_back)) start = block.size();
+        if (none && (block.back() != '\n' || block.size() - start > max_look_back)) start = block.size();
         number_ += count_newlines(block.substr(at, start - at));
         at = start;
         if (none) break;

@@ -9,7 +9,7 @@
 namespace checkfail {
 namespace {
 
-constexpr int deepest_wrapping = 3;
+constexpr int max_wrapping_depth = 3;
 
 }  // namespace
 
@@ -44,8 +44,8 @@ void Unwrapper::unwrap_segment(std::string_view text, Line line, int depth) {
   line.text = unfenced.text;
   strip_prefixes(line);
   std::optional<std::string> inner;
-  if (depth < deepest_wrapping) inner = unwrap_json_record(line.text);
-  if (depth < deepest_wrapping && !inner) inner = unescape_newlines(line.text);
+  if (depth < max_wrapping_depth) inner = unwrap_json_record(line.text);
+  if (depth < max_wrapping_depth && !inner) inner = unescape_newlines(line.text);
   if (inner) {
     inner->resize(strip_terminal_codes(inner->data(), inner->size()));
     line.text.clear();

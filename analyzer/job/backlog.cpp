@@ -9,7 +9,7 @@ namespace checkfail {
 namespace {
 
 constexpr std::size_t refill_size = 1UL << 20U;
-constexpr off_t largest_spool = 2LL << 30U;  // The job may need the disk too.
+constexpr off_t max_spool_bytes = 2LL << 30U;  // The job may need the disk too.
 
 }  // namespace
 
@@ -32,7 +32,7 @@ bool Backlog::spool(std::string_view bytes) {
     if (file_) unlink(path.c_str());
   }
   const auto size = static_cast<ssize_t>(bytes.size());
-  if (!file_ || file_end_ > largest_spool || pwrite(file_.get(), bytes.data(), bytes.size(), file_end_) != size)
+  if (!file_ || file_end_ > max_spool_bytes || pwrite(file_.get(), bytes.data(), bytes.size(), file_end_) != size)
     return false;
   file_end_ += size;
   return true;

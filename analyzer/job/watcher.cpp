@@ -12,7 +12,7 @@ namespace {
 using std::chrono::milliseconds;
 using std::chrono::seconds;
 
-constexpr std::size_t most_processes = 64;
+constexpr std::size_t max_processes = 64;
 constexpr seconds between_gpu_samples{15};
 constexpr seconds close_to_the_end{45};  // A launcher takes a while to stop the other workers.
 
@@ -66,7 +66,7 @@ void Watcher::watch() {
 }
 
 void Watcher::note_process(pid_t pid) {
-  if (const std::string counter = oom_counter_of(pid); !counter.empty() && oom_counters_.size() < most_processes) {
+  if (const std::string counter = oom_counter_of(pid); !counter.empty() && oom_counters_.size() < max_processes) {
     oom_counters_.try_emplace(counter, Counter{read_oom_counter(counter).value_or(0)});
   }
   auto process = read_process(pid);
@@ -76,7 +76,7 @@ void Watcher::note_process(pid_t pid) {
       std::find_if(known.begin(), known.end(), [&](const Process& other) { return same_set_up(other, *process); });
   if (same != known.end()) {
     same->libraries.merge(process->libraries);
-  } else if (known.size() < most_processes) {
+  } else if (known.size() < max_processes) {
     known.push_back(std::move(*process));
   }
 }
@@ -121,7 +121,7 @@ void Watcher::stop() {
   thread_.join();
 }
 
-Sighting Watcher::finish() {
+JobObservations Watcher::finish() {
   const Clock::time_point end = Clock::now();
   stop();
   sample_memory();

@@ -25,7 +25,7 @@ class Watcher {
   Watcher(const Watcher&) = delete;
   Watcher& operator=(const Watcher&) = delete;
 
-  Sighting finish();
+  JobObservations finish();
 
  private:
   using Clock = std::chrono::steady_clock;
@@ -43,7 +43,7 @@ class Watcher {
 
   Finder job_;
   GpuSampler gpu_;
-  Sighting seen_;
+  JobObservations seen_;
   std::map<std::string, Counter> oom_counters_;
   std::optional<Clock::time_point> shm_full_;
   std::mutex mutex_;

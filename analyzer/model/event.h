@@ -47,7 +47,7 @@ struct SignatureMatch {
 };
 
 // One rank's own telling of an event whose signature asks for a tally. Merging repeats would lose it.
-struct Telling {
+struct RankReport {
   std::size_t signature = 0;
   std::optional<int> rank;
   std::string host;
@@ -55,7 +55,7 @@ struct Telling {
 };
 
 // What its writer printed after an event: the evidence that the run outlived it.
-struct Aftermath {
+struct LaterOutput {
   int progress_lines = 0;
   bool finished = false;
 };
@@ -96,9 +96,9 @@ struct Event {
   bool in_prose = false;   // Quoted inside a person's sentence.
   bool clipped = false;
   bool from_status = false;  // Made from the program's exit status, and in no log.
-  Aftermath aftermath;       // Of the last repeat.
+  LaterOutput later_output;  // Of the last repeat.
   std::vector<SignatureMatch> matches;
-  std::vector<Telling> tellings;
+  std::vector<RankReport> rank_reports;
 };
 
 // The first line of the message that says something, with the line before it where that only introduces it.

@@ -27,7 +27,7 @@ struct GpuUse {
 };
 
 // What was seen of a job while it lived.
-struct Sighting {
+struct JobObservations {
   std::vector<Process> processes;  // One for each program and environment, in the order that they were first seen.
   Values observations;             // Those of the probe `run`.
   std::map<int, GpuUse> gpus;      // By NVML's index.

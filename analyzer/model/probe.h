@@ -72,7 +72,7 @@ struct Environment {
 };
 
 // How the tested environment relates to the one that crashed.
-enum class Standing {
+enum class EnvironmentMatch {
   not_probed,
   same,       // Probes count.
   unknown,    // Probes are shown, and move nothing.
@@ -82,7 +82,7 @@ enum class Standing {
 struct ProbeReport {
   Environment environment;
   std::string time;
-  Standing standing = Standing::not_probed;
+  EnvironmentMatch match = EnvironmentMatch::not_probed;
   std::string reason;  // Why the standing is `elsewhere`.
   std::vector<ProbeResult> results;
   std::vector<std::string> notes;  // About the rules, in a report that has no log.

@@ -11,18 +11,18 @@ namespace checkfail {
 
 enum class FrameOrder { innermost_first, outermost_first };
 
-constexpr std::size_t most_frames = 256;
+constexpr std::size_t max_frames = 256;
 
-// Frames in the order read. Past `most_frames` it keeps both ends.
+// Frames in the order read. Past `max_frames` it keeps both ends.
 class FrameList {
  public:
   void add(Frame frame) {
-    if (head_.size() < most_frames / 2) {
+    if (head_.size() < max_frames / 2) {
       head_.push_back(std::move(frame));
       return;
     }
     tail_.push_back(std::move(frame));
-    if (tail_.size() > most_frames / 2) {
+    if (tail_.size() > max_frames / 2) {
       tail_.erase(tail_.begin());
       ++omitted_;
     }

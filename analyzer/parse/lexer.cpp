@@ -11,8 +11,8 @@
 namespace checkfail {
 namespace {
 
-constexpr std::size_t longest_frame_field = 1000;
-constexpr std::size_t longest_header = 600;
+constexpr std::size_t max_frame_field_bytes = 1000;
+constexpr std::size_t max_header_bytes = 600;
 
 // One kind of pattern from every format, with what each stands for.
 template <typename Meaning>
@@ -98,7 +98,7 @@ std::vector<std::string_view> split_glued(std::string_view line) {
   // start of a line.
   const auto only_leads_in = [](std::string_view before) {
     return before.find_first_not_of(" \t|+>*\\") == std::string_view::npos || before.ends_with("Info: ") ||
-           (before.size() < longest_header && trim(read_record(before).body).empty());
+           (before.size() < max_header_bytes && trim(read_record(before).body).empty());
   };
   // Routine lines differ in their digits, and this one is remembered whatever they are.
   static const Pattern near_start(digit_blind(start.source()).value_or(start.source()));
@@ -122,10 +122,10 @@ Record read_record(std::string_view line) {
         for (const std::string& pattern : format.headers) rows.emplace_back(pattern, &format);
       },
       true);
-  constexpr int most_headers = 3;
+  constexpr int max_headers = 3;
   Record record{.text = line, .body = line};
-  for (int stacked = 0; stacked < most_headers; ++stacked) {
-    const std::string_view start = record.body.substr(0, longest_header);
+  for (int stacked = 0; stacked < max_headers; ++stacked) {
+    const std::string_view start = record.body.substr(0, max_header_bytes);
     const std::vector<int> found = headers.set.matching(start);
     if (found.empty()) break;
     const Match match = headers.set[found.front()].take(start);
@@ -174,10 +174,10 @@ std::optional<FoundFrame> find_frame(std::string_view body) {
   const Match match = frames.set[found.front()].take(body);
   Frame frame;
   frame.python = frames[found.front()];
-  frame.function = clip(demangle(trim(match.named("function"))), longest_frame_field);
-  frame.file = clip(match.named("file"), longest_frame_field);
+  frame.function = clip(demangle(trim(match.named("function"))), max_frame_field_bytes);
+  frame.file = clip(match.named("file"), max_frame_field_bytes);
   frame.line = small_integer(match.named("line")).value_or(0);
-  frame.library = clip(match.named("library"), longest_frame_field);
+  frame.library = clip(match.named("library"), max_frame_field_bytes);
   return FoundFrame{std::move(frame), body.substr(match.end())};
 }
 
@@ -221,7 +221,7 @@ Match find_cue(Cue cue, std::string_view text) {
 bool is_introduction(std::string_view message) {
   static const Pattern introduction = any_of(&Format::introductions);
   message = trim(message);
-  return message.empty() || introduction.in(message.substr(message.rfind('\n') + 1));
+  return message.empty() || introduction.matches(message.substr(message.rfind('\n') + 1));
 }
 
 std::string logger_of(const Record& record) {

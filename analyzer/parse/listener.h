@@ -24,7 +24,7 @@ class Listener {
   virtual void event(Event&& event) = 0;
 
   // What the writer of the event with this Event::order printed later. May come several times, and after event().
-  virtual void aftermath(std::int64_t order, Aftermath aftermath) = 0;
+  virtual void later_output(std::int64_t order, LaterOutput later_output) = 0;
 };
 
 }  // namespace checkfail

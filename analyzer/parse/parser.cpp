@@ -9,8 +9,8 @@
 namespace checkfail {
 
 void Parser::read_quiet(const Line& line) {
-  constexpr std::size_t most_held = 64;
-  if (awake() || held_.size() == most_held || !listener_.is(LineKind::progress, line.text)) return read(line);
+  constexpr std::size_t max_held = 64;
+  if (awake() || held_.size() == max_held || !listener_.is(LineKind::progress, line.text)) return read(line);
   std::erase_if(held_, [&](const Line& held) { return held.stream == line.stream; });
   held_.push_back(line);
 }
@@ -53,7 +53,7 @@ bool Parser::read_piece(const Line& line, std::string_view piece) {
 }
 
 StreamParser& Parser::stream_named(const std::string& name) {
-  if (streams_.size() == most_streams && !streams_.contains(name)) {
+  if (streams_.size() == max_streams && !streams_.contains(name)) {
     const auto stalest = std::min_element(streams_.begin(), streams_.end(), [](const auto& a, const auto& b) {
       return a.second.last_event_line() < b.second.last_event_line();
     });

@@ -10,7 +10,7 @@
 
 namespace checkfail {
 
-constexpr std::size_t most_streams = 1024;
+constexpr std::size_t max_streams = 1024;
 
 // Finds the events in one file, keeping its writers apart.
 class Parser {

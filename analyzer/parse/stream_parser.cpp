@@ -8,9 +8,9 @@
 namespace checkfail {
 namespace {
 
-constexpr int most_idle_lines = 6;  // Between a message and its frames.
-constexpr std::size_t most_watched = 16;
-constexpr std::size_t longest_lead = 280;  // Kept before a signature's match in a line.
+constexpr int max_idle_lines = 6;  // Between a message and its frames.
+constexpr std::size_t max_watched = 16;
+constexpr std::size_t max_lead_bytes = 280;  // Kept before a signature's match in a line.
 
 }  // namespace
 
@@ -167,15 +167,15 @@ bool StreamParser::continue_message(const Line& line, const Record& record) {
 }
 
 void StreamParser::append(std::string_view text, const Line& line) {
-  constexpr std::int64_t longest_summary = 24;
+  constexpr std::int64_t max_summary_lines = 24;
   Event& event = open_->event;
   if (open_->extent == Extent::summary &&
-      (find_cue(Cue::end_of_summary, text) || line.number - event.line > longest_summary)) {
+      (find_cue(Cue::end_of_summary, text) || line.number - event.line > max_summary_lines)) {
     open_->extent = Extent::line;
   }
   event.message.append(event.message.empty() ? "" : "\n").append(trim_end(text));
-  if (event.message.size() > 2 * longest_message) {
-    event.message = clip(event.message, longest_message);
+  if (event.message.size() > 2 * max_message_bytes) {
+    event.message = clip(event.message, max_message_bytes);
     event.clipped = true;
   }
   open_->blank_lines = 0;
@@ -194,13 +194,13 @@ void StreamParser::on_other_line(const Line& line, const Record& record) {
   const bool is_error = record.severity == Severity::error && says_something;
   // An error is an event anyway: where a signature matches matters only if the line may have to be cut.
   std::optional<std::size_t> offset;
-  if (!is_error || record.body.size() > longest_lead) offset = listener_.recognise(record.body);
+  if (!is_error || record.body.size() > max_lead_bytes) offset = listener_.recognise(record.body);
   if (is_error || offset) {
     event.kind = is_error ? EventKind::error : EventKind::line;
     event.handled = listener_.is(LineKind::recovery, record.body);
     event.in_prose = !record.has_header && listener_.is(LineKind::prose, record.body);
-    if (offset && *offset > longest_lead && (!record.has_header || *offset > longest_message / 2)) {
-      const std::size_t from = character_start(record.body, *offset - longest_lead / 2);
+    if (offset && *offset > max_lead_bytes && (!record.has_header || *offset > max_message_bytes / 2)) {
+      const std::size_t from = character_start(record.body, *offset - max_lead_bytes / 2);
       const std::size_t word = record.body.find(' ', from);
       event.message = trim(record.body.substr(word < *offset ? word : from));
     }
@@ -208,7 +208,7 @@ void StreamParser::on_other_line(const Line& line, const Record& record) {
     return;
   }
   watch_routine(line, record);
-  if (open_ && ++open_->idle_lines > most_idle_lines) close_event();
+  if (open_ && ++open_->idle_lines > max_idle_lines) close_event();
 }
 
 void StreamParser::watch_routine(const Line& line, const Record& record) {
@@ -219,9 +219,9 @@ void StreamParser::watch_routine(const Line& line, const Record& record) {
   if (!finished && !listener_.is(LineKind::progress, record.body)) return;
   close_event();
   for (Watched& watched : watched_) {
-    watched.aftermath.finished = watched.aftermath.finished || finished;
-    watched.aftermath.progress_lines += finished ? 0 : 1;
-    listener_.aftermath(watched.order, watched.aftermath);
+    watched.later_output.finished = watched.later_output.finished || finished;
+    watched.later_output.progress_lines += finished ? 0 : 1;
+    listener_.later_output(watched.order, watched.later_output);
   }
 }
 
@@ -264,7 +264,7 @@ void StreamParser::open(FoundOpening&& found, const Line& line, const Record& re
     if (!record.has(HeaderUse::error_source) && event.source == record.source)
       event.source.clear();  // The logger's, not the error's.
   }
-  if (watched_.size() == most_watched) watched_.erase(watched_.begin());
+  if (watched_.size() == max_watched) watched_.erase(watched_.begin());
   watched_.push_back({event.order, line.number, {}});
   last_event_line_ = line.number;
 }
@@ -274,8 +274,8 @@ void StreamParser::close_event() {
   Event& event = open_->event;
   open_->frames.move_to(event, FrameOrder::innermost_first);
   open_->leading.move_to(event, open_->leading_order);
-  if (event.message.size() > longest_message) {
-    event.message = clip(event.message, longest_message);
+  if (event.message.size() > max_message_bytes) {
+    event.message = clip(event.message, max_message_bytes);
     event.clipped = true;
   }
   if (event.message.empty()) event.wraps = true;

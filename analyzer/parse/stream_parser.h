@@ -13,7 +13,7 @@
 
 namespace checkfail {
 
-constexpr std::size_t longest_message = 8192;
+constexpr std::size_t max_message_bytes = 8192;
 
 // An event stays open while its writer adds to it at least once in this many lines of input.
 constexpr std::int64_t open_span = 200;
@@ -106,7 +106,7 @@ class StreamParser {
   struct Watched {
     std::int64_t order;
     std::int64_t line;
-    Aftermath aftermath;
+    LaterOutput later_output;
   };
 
   void on_mark(const FoundMark& found, const Line& line, const Record& record);

@@ -9,8 +9,8 @@
 namespace checkfail {
 namespace {
 
-constexpr int most_foreign_lines = 12;
-constexpr std::size_t longest_code = 300;
+constexpr int max_foreign_lines = 12;
+constexpr std::size_t max_code_bytes = 300;
 
 // CPython shows one line under a frame. IPython and rich number several, and point at one.
 std::string_view failing_code(std::string_view body, bool after_frame) {
@@ -89,11 +89,11 @@ void StreamParser::on_frame(FoundFrame found, const Line& line, const Record& re
   close_event();
   constexpr std::size_t excerpt_frames = 8;
   if (traceback_->order == FrameOrder::outermost_first) {
-    traceback_->excerpt = clip(trim(record.body), longest_message / excerpt_frames);
+    traceback_->excerpt = clip(trim(record.body), max_message_bytes / excerpt_frames);
     traceback_->place.line = line.number;
   } else if (traceback_->frames.size() < excerpt_frames) {
     traceback_->excerpt.append(traceback_->excerpt.empty() ? "" : "\n")
-        .append(clip(trim(record.body), longest_message / excerpt_frames));
+        .append(clip(trim(record.body), max_message_bytes / excerpt_frames));
   }
   if (traceback_->kind != Traceback::Kind::aside) traceback_->frames.add(std::move(found.frame));
   traceback_->place.last_line = line.number;
@@ -162,7 +162,7 @@ bool StreamParser::on_traceback_line(const Line& line, const Record& record) {
   const bool of_open_message = open_ && open_->takes_text();
   if (own && !of_test && !native_message && !of_open_message && (indent_of(body) > traceback_->indent || is_code)) {
     if (const std::string_view code = failing_code(body, after_frame); !code.empty()) {
-      traceback_->place.code = clip(code, longest_code);
+      traceback_->place.code = clip(code, max_code_bytes);
       if (traceback_->kind != Traceback::Kind::aside) traceback_->frames.set_code(traceback_->place.code);
     }
     last_event_line_ = traceback_->place.last_line = line.number;
@@ -174,7 +174,7 @@ bool StreamParser::on_traceback_line(const Line& line, const Record& record) {
     open({std::move(event), Extent::paragraph}, line, record);
     return true;
   }
-  if (++traceback_->foreign_lines > most_foreign_lines || listener_.is(LineKind::prompt, record.text))
+  if (++traceback_->foreign_lines > max_foreign_lines || listener_.is(LineKind::prompt, record.text))
     abandon_traceback();
   return false;
 }

@@ -90,7 +90,7 @@ bool has_loaded(const Process& process, const FrameworkRule* framework) {
   return std::ranges::any_of(process.libraries, [&](const std::string& path) {
     const std::size_t package = path.rfind("-packages/");
     const std::string name = package == std::string::npos ? file_name(path) : path.substr(package);
-    return std::ranges::any_of(framework->markers, [&](const Pattern& marker) { return marker.in(name); });
+    return std::ranges::any_of(framework->markers, [&](const Pattern& marker) { return marker.matches(name); });
   });
 }
 
@@ -223,7 +223,7 @@ std::string contradicting_probe(const std::vector<ProbeResult>& results, Context
 
 }  // namespace
 
-std::optional<Process> crashed_process(const Analysis& analysis, const Sighting& seen, bool started) {
+std::optional<Process> crashed_process(const Analysis& analysis, const JobObservations& seen, bool started) {
   const Context context = analysis.context();
   const FrameworkRule* framework = framework_of(analysis);
   const Folders folders = python_folders_of(analysis);
@@ -260,35 +260,36 @@ std::optional<Process> crashed_process(const Analysis& analysis, const Sighting&
 void judge_live(ProbeReport& report, const Analysis& analysis, bool user_says_here,
                 const std::optional<Process>& process, const Prober& prober) {
   if (user_says_here) {
-    report.standing = Standing::same;
+    report.match = EnvironmentMatch::same;
     return;
   }
   report.reason = process && !process->shares_files ? "it ran in a container; reach that with --via"
                                                     : why_another_machine(analysis, report.environment, true);
   if (!report.reason.empty()) {
-    report.standing = Standing::elsewhere;
+    report.match = EnvironmentMatch::elsewhere;
     return;
   }
-  report.standing = process && is_own_error(analysis, *process, prober) ? Standing::same : Standing::unknown;
+  report.match =
+      process && is_own_error(analysis, *process, prober) ? EnvironmentMatch::same : EnvironmentMatch::unknown;
 }
 
 void judge_node(ProbeReport& report, bool user_says_here) {
-  report.standing = user_says_here ? Standing::same : Standing::unknown;
+  report.match = user_says_here ? EnvironmentMatch::same : EnvironmentMatch::unknown;
 }
 
 void check_interpreter(ProbeReport& report, const Analysis& analysis, const Prober& prober) {
-  if (report.standing != Standing::same) return;
+  if (report.match != EnvironmentMatch::same) return;
   Environment& environment = report.environment;
   if (!environment.python.empty() && !python_folders_of(analysis).empty())
     environment.import_path = import_path_of(prober);
   report.reason = why_another_python(analysis, environment, environment.via.empty());
   if (report.reason.empty()) return;
-  report.standing = Standing::elsewhere;
+  report.match = EnvironmentMatch::elsewhere;
   report.results.clear();
 }
 
 ProbeReport unreachable(std::string reason) {
-  return {.standing = Standing::elsewhere, .reason = std::move(reason)};
+  return {.match = EnvironmentMatch::elsewhere, .reason = std::move(reason)};
 }
 
 std::vector<std::string> import_path_of(const Prober& prober) {
@@ -300,7 +301,7 @@ std::vector<std::string> import_path_of(const Prober& prober) {
   return folders;
 }
 
-const GpuUse* gpu_of_job(const Analysis& analysis, const Sighting& seen, const std::vector<int>& granted) {
+const GpuUse* gpu_of_job(const Analysis& analysis, const JobObservations& seen, const std::vector<int>& granted) {
   std::set<int> candidates;
   for (const auto& [index, use] : seen.gpus) {
     if (use.by_job) candidates.insert(index);
@@ -340,7 +341,7 @@ ProbeReport judge_saved(ProbeReport saved, const Analysis& analysis, bool pasted
     return "";
   };
   saved.reason = reason();
-  saved.standing = saved.reason.empty() ? Standing::same : Standing::elsewhere;
+  saved.match = saved.reason.empty() ? EnvironmentMatch::same : EnvironmentMatch::elsewhere;
   return saved;
 }
 

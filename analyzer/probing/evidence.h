@@ -14,7 +14,7 @@
 namespace checkfail {
 
 // The process of a watched job that crashed; nothing if that cannot be told. `started` says that checkfail started it.
-std::optional<Process> crashed_process(const Analysis& analysis, const Sighting& seen, bool started);
+std::optional<Process> crashed_process(const Analysis& analysis, const JobObservations& seen, bool started);
 
 // For an environment on this machine, or behind --via. `process` is the one that crashed, if it was seen.
 // The probes count if the user says that it crashed there, or else if the error is that process's own.
@@ -40,6 +40,6 @@ std::vector<std::string> import_path_of(const Prober& prober);
 
 // What others held of the GPU that the job used; of several that it may have used, the one with least held.
 // Null if one of those was not sampled. `granted` are the GPUs that its variables left it, in CUDA's order.
-const GpuUse* gpu_of_job(const Analysis& analysis, const Sighting& seen, const std::vector<int>& granted);
+const GpuUse* gpu_of_job(const Analysis& analysis, const JobObservations& seen, const std::vector<int>& granted);
 
 }  // namespace checkfail

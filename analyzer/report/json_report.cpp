@@ -148,7 +148,7 @@ std::string json_report(const Diagnosis& diagnosis) {
   for (const OriginStep& step : diagnosis.origin_steps)
     steps.push_back({{"step", step.step}, {"file", step.file}, {"line", step.line}, {"reason", step.reason}});
   const ProbeReport& probes = diagnosis.probes;
-  const bool tested = probes.standing == Standing::same || probes.standing == Standing::unknown;
+  const bool tested = probes.match == EnvironmentMatch::same || probes.match == EnvironmentMatch::unknown;
   return to_printable_text({{"schema", schema},
                             {"outcome", name_of(diagnosis.outcome)},
                             {"framework", or_null(diagnosis.framework)},
@@ -158,7 +158,7 @@ std::string json_report(const Diagnosis& diagnosis) {
                             {"facts", facts},
                             {"fact_sources", fact_sources},
                             {"probes", results_json(probes.results)},
-                            {"probes_count", probes.standing == Standing::same},
+                            {"probes_count", probes.match == EnvironmentMatch::same},
                             {"environment", tested ? environment_json(probes.environment) : OrderedJson()},
                             {"side_findings", side_findings},
                             {"related", related},
@@ -194,10 +194,10 @@ std::string json_report(const ProbeReport& probes, const std::vector<Cause>& cau
 }
 
 ProbeReport read_probe_report(std::string_view text, const std::string& name) {
-  const std::string mend = "; make one with `checkfail probe --format json`";
+  const std::string remedy = "; make one with `checkfail probe --format json`";
   try {
     const auto shallow = [&](int depth, Json::parse_event_t, Json&) {
-      if (depth > 16) throw Error(name + ": this is nested too deeply to be a probe report" + mend);
+      if (depth > 16) throw Error(name + ": this is nested too deeply to be a probe report" + remedy);
       return true;
     };
     const Json json = Json::parse(text, shallow);
@@ -212,7 +212,7 @@ ProbeReport read_probe_report(std::string_view text, const std::string& name) {
     report.environment.import_path = environment.value("import_path", std::vector<std::string>());
     for (const Json& entry : json.at("probes")) {
       const auto status = probe_status_named(text_at(entry, "status"));
-      if (!status) throw Error(std::string(name).append(": a probe in it has no known status").append(mend));
+      if (!status) throw Error(std::string(name).append(": a probe in it has no known status").append(remedy));
       ProbeResult result{.id = text_at(entry, "id"), .status = *status, .detail = text_at(entry, "detail")};
       for (const auto& observation : entry.at("observations").items())
         result.observations[observation.key()] = observation.value().get<std::string>();
@@ -222,7 +222,7 @@ ProbeReport read_probe_report(std::string_view text, const std::string& name) {
   } catch (const Json::exception& error) {
     const std::string_view reason = error.what();
     throw Error(fmt::format("{}: this is not a probe report ({}){}", name,
-                            clip(reason.substr(reason.find("] ") + 2), 160), mend));
+                            clip(reason.substr(reason.find("] ") + 2), 160), remedy));
   }
 }
 

@@ -47,7 +47,7 @@ bool may_name_a_commit(std::string_view word) {
 // Trackers find mentions, references and links after undoing escapes, so only a code span holds such a word.
 std::string inert(std::string_view word) {
   static const Pattern active(R"([\\`*_\[\]<>&#@|~$!]|://|(?i:www\.|mailto:)|^[-+=]|\w-\d|:[\w+-]+:)");
-  if (!active.in(word) && !may_name_a_commit(word)) return std::string(word);
+  if (!active.matches(word) && !may_name_a_commit(word)) return std::string(word);
   const std::size_t end = word.find_last_not_of(".,;:") + 1;
   return span(word.substr(0, end)) + std::string(word.substr(end));
 }
@@ -70,10 +70,10 @@ std::string prose(std::string_view text) {
   return result;
 }
 
-std::string fenced(std::string_view text, std::string_view language, std::size_t longest, std::size_t longest_line) {
+std::string fenced(std::string_view text, std::string_view language, std::size_t longest, std::size_t max_line_bytes) {
   const std::string safe = shareable(text);
   std::vector<std::string> lines;
-  for (const std::string_view line : split(safe, '\n')) lines.push_back(clip(line, longest_line));
+  for (const std::string_view line : split(safe, '\n')) lines.push_back(clip(line, max_line_bytes));
   return block(clip(join(lines, "\n"), longest), language);
 }
 

@@ -23,7 +23,7 @@ std::string probes_section(const ProbeReport& probes) {
   std::string heading = probes_heading(probes);
   heading[0] = 'P';
   std::string text = prose(heading) + "\n\n";
-  if (probes.standing == Standing::elsewhere) return text;
+  if (probes.match == EnvironmentMatch::elsewhere) return text;
   for (const ProbeResult& result : probes.results) {
     text += fmt::format("- {} **{}**: {}\n", code(result.id), name_of(result.status), prose(result.detail));
   }
@@ -105,7 +105,7 @@ std::string markdown_report(const Diagnosis& diagnosis) {
                         cause.owner.empty() ? "" : " (" + prose(ownership_of(cause)) + ")");
   }
   if (diagnosis.origin) {
-    const std::string card = describe_card(diagnosis.site);
+    const std::string card = describe_gpu(diagnosis.site);
     text += fmt::format("{}{}\n\n{}", code(describe_origin(*diagnosis.origin)), card.empty() ? "" : ", " + prose(card),
                         fenced(diagnosis.origin->message, "text"));
   }

@@ -27,13 +27,13 @@ bool is_code(std::string_view name, std::string_view value) {
   static const Pattern call(R"((?i)^[a-z_][a-z_.]*[(\[])");
   static const Pattern member(
       R"((?i)^(?:[a-z_]+\.)+[a-z_]*(?:pass(?:word|wd)|secret|key|token)$|^(?:self|args)\.\w+$)");
-  return call.in(value) || member.in(value) || value == name;
+  return call.matches(value) || member.matches(value) || value == name;
 }
 
 bool looks_random(std::string_view value) {
   static const Pattern random(R"(^[\w+/=.~:-]{8,}$)");
   static const Pattern words(R"(^(?:(?:[A-Za-z]{1,19}\d{0,2}|\d{1,3})(?:[_./-]+|$))+$|^\d{1,15}$)");
-  return random.in(value) && !words.in(value);
+  return random.matches(value) && !words.matches(value);
 }
 
 // In ML logs a "token" is usually a piece of text, and many a "key" names a column or a tensor.
@@ -46,7 +46,7 @@ bool is_vague_name(std::string_view name) {
       R"(target|source|src|tgt|metric|loss|data|dataset|split|column|sort|cache|primary|foreign|partition|group|state|)"
       R"(param|weight|dict|missing|unexpected|obs|reward|rng|prng|random|query|past|mask|stage|dispatch|graph|)"
       R"(instance|rendezvous|config|model|answer|question|message)[_-]key$)");
-  return vague.in(name) && !sure.in(name);
+  return vague.matches(name) && !sure.matches(name);
 }
 
 bool is_harmless_value(const Match& match) {
@@ -57,29 +57,29 @@ bool is_harmless_value(const Match& match) {
   const std::string_view name = match.named("name");
   const std::string_view value = match.named("hide");
   const bool quoted = !match.named("quote").empty();
-  if (placeholder.in(value)) return true;
-  if (!quoted && !variable.in(name) && is_code(name, value)) return true;
-  if (lowered(name).ends_with("pwd") && name != "Pwd" && folder.in(value)) return true;
+  if (placeholder.matches(value)) return true;
+  if (!quoted && !variable.matches(name) && is_code(name, value)) return true;
+  if (lowered(name).ends_with("pwd") && name != "Pwd" && folder.matches(value)) return true;
   if (!is_vague_name(name)) return false;
-  return variable.in(name) ? value.size() < 6 : !looks_random(value);
+  return variable.matches(name) ? value.size() < 6 : !looks_random(value);
 }
 
 // "host:8080/a.git@v1" has a port and a revision where "ann:12/34@example.org" has a password and a host.
 bool is_port_or_drive(const Match& match) {
   static const Pattern port(R"(^[^:]*:\d{1,5}/|^[A-Za-z]:/|^\[)");
   static const Pattern host(R"(^[\w-]+(?:\.[\w-]+)*\.[A-Za-z]{2,}$)");
-  return port.in(match.named("hide")) && !host.in(match.named("host"));
+  return port.matches(match.named("hide")) && !host.matches(match.named("host"));
 }
 
 // Symbol versions, matrix products, package pins and Git's user all look like addresses.
 bool is_no_address(const Match& match) {
   static const Pattern other(R"(^git@|@(?:self\.|lib[\w.+-]*\.so$|v?\d+\.\d|\dx\.)|\.(?:py|dll|service)$)");
-  return other.in(match[0]);
+  return other.matches(match[0]);
 }
 
 bool is_shared_folder(const Match& match) {
   static const Pattern shared(R"((?:^|[/\\])(?:Public|Default|Shared|linuxbrew|conda|\w+\.(?:py|html|js))$)");
-  return shared.in(match.named("hide"));
+  return shared.matches(match.named("hide"));
 }
 
 // This user's home folder, as given and without links, as alternatives of a pattern. One such as /tmp or /workspace

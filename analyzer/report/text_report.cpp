@@ -13,10 +13,10 @@ namespace checkfail {
 namespace {
 
 constexpr std::size_t margin = 7;
-constexpr std::ptrdiff_t most_message_lines = 6;
-constexpr std::size_t most_stack_lines = 9;
-constexpr std::size_t most_fixes = 3;
-constexpr std::size_t most_related = 5;  // Of each relation.
+constexpr std::ptrdiff_t max_message_lines = 6;
+constexpr std::size_t max_stack_lines = 9;
+constexpr std::size_t max_fixes = 3;
+constexpr std::size_t max_related = 5;  // Of each relation.
 
 Page& label(Page& page, std::string_view name) {
   if (!name.empty()) page.put(std::string(name) + ":", Ink::bold);
@@ -48,12 +48,12 @@ void put_verdict(Page& page, const Diagnosis& diagnosis) {
 void put_message(Page& page, const Diagnosis& diagnosis) {
   const std::vector<std::string_view> lines = split(diagnosis.origin->message, '\n');
   const std::string_view words = std::string_view(diagnosis.matched).substr(0, 16);
-  const auto telling =
+  const auto rank_report =
       std::find_if(lines.begin(), lines.end(), [&](std::string_view line) { return contains(line, words); });
   std::int64_t left_out = 0;
   for (auto line = lines.begin(); line != lines.end(); ++line) {
-    if (line - lines.begin() < most_message_lines || line == telling) {
-      page.pad_to(2).put("| ", Ink::cyan).put(clip(*line, page.width() * (line == telling ? 5 : 2))).end_line();
+    if (line - lines.begin() < max_message_lines || line == rank_report) {
+      page.pad_to(2).put("| ", Ink::cyan).put(clip(*line, page.width() * (line == rank_report ? 5 : 2))).end_line();
     } else {
       ++left_out;
     }
@@ -64,11 +64,11 @@ void put_message(Page& page, const Diagnosis& diagnosis) {
 
 void put_origin(Page& page, const Diagnosis& diagnosis) {
   const Event& origin = *diagnosis.origin;
-  const std::string card = describe_card(diagnosis.site);
+  const std::string card = describe_gpu(diagnosis.site);
   page.gap().pad_to(2).put(describe_origin(origin) + (card.empty() ? "" : "  " + card), Ink::cyan).end_line();
   put_message(page, diagnosis);
   if (diagnosis.key_frame) page.gap();
-  for (const StackLine& line : diagnosis.key_frame ? fold_stack(origin, most_stack_lines) : std::vector<StackLine>()) {
+  for (const StackLine& line : diagnosis.key_frame ? fold_stack(origin, max_stack_lines) : std::vector<StackLine>()) {
     page.pad_to(2)
         .put(line.key ? "> " : "  ", Ink::red)
         .put(clip(line.text, page.width() - 12), line.folded ? Ink::dim
@@ -99,7 +99,7 @@ void put_ranks(Page& page, const RankTable& table) {
 void put_probes(Page& page, const ProbeReport& probes) {
   if (probes.results.empty()) return;
   page.gap().paragraph(probes_heading(probes), Ink::bold);
-  if (probes.standing == Standing::elsewhere) return;
+  if (probes.match == EnvironmentMatch::elsewhere) return;
   constexpr std::array<std::pair<std::string_view, Ink>, 5> marks{
       {{"ok", Ink::green}, {"FAIL", Ink::red}, {"CRASH", Ink::red}, {"HUNG", Ink::red}, {"skip", Ink::dim}}};
   for (const ProbeResult& result : probes.results) {
@@ -110,7 +110,7 @@ void put_probes(Page& page, const ProbeReport& probes) {
 
 void put_fixes(Page& page, const std::vector<Fix>& fixes) {
   if (!fixes.empty()) page.gap();
-  for (std::size_t i = 0; i < fixes.size() && i < most_fixes; ++i) {
+  for (std::size_t i = 0; i < fixes.size() && i < max_fixes; ++i) {
     label(page, i == 0 ? "fix" : "").paragraph(fixes[i].text);
     if (!fixes[i].warning.empty()) page.pad_to(margin).put("warning: ", Ink::yellow).paragraph(fixes[i].warning);
     if (!fixes[i].command.empty()) page.pad_to(margin + 2).put(fixes[i].command, Ink::cyan).end_line();
@@ -140,7 +140,7 @@ void put_related(Page& page, const std::vector<RelatedEvents>& related) {
     const std::string name = label_of(group->relation);
     const std::size_t column = std::max(margin, name.size() + 2);
     label(page, name);
-    for (std::size_t shown = 0; group != end && shown < most_related; ++group, ++shown) {
+    for (std::size_t shown = 0; group != end && shown < max_related; ++group, ++shown) {
       if (shown > 0) page.pad_to(column);
       page.paragraph(fmt::format("{} ({})", group->summary, place_of(group->first)));
     }

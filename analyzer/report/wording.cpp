@@ -11,11 +11,11 @@
 namespace checkfail {
 namespace {
 
-constexpr std::size_t most_listed = 8;
+constexpr std::size_t max_listed = 8;
 
 std::string shortened(std::vector<std::string> items) {
-  if (items.size() > most_listed) {
-    items.resize(most_listed);
+  if (items.size() > max_listed) {
+    items.resize(max_listed);
     items.emplace_back("...");
   }
   return join(items, ", ");
@@ -93,11 +93,11 @@ std::string label_of(Relation relation) {
   return labels.at(static_cast<std::size_t>(relation));
 }
 
-std::vector<StackLine> fold_stack(const Event& origin, std::size_t most_lines) {
+std::vector<StackLine> fold_stack(const Event& origin, std::size_t max_lines) {
   std::vector<StackLine> lines;
   bool key_seen = false;
   for (auto frame = origin.frames.begin(); frame != origin.frames.end();) {
-    if (lines.size() == most_lines) {
+    if (lines.size() == max_lines) {
       lines.push_back({"... " + counted(origin.frames.end() - frame + origin.frames_omitted, "more frame"), true});
       break;
     }
@@ -133,13 +133,13 @@ std::string main_facts(const Diagnosis& diagnosis) {
   return join(parts, ", ");
 }
 
-std::string describe_card(const Site& site) {
+std::string describe_gpu(const Site& site) {
   if (site.bus.empty()) return site.card.empty() ? "" : "GPU " + site.card;
   return (site.card.empty() ? "the GPU" : "GPU " + site.card) + " at " + site.bus;
 }
 
 std::vector<std::vector<std::string>> rank_rows(const RankTable& table) {
-  constexpr std::size_t most_rows = 12;
+  constexpr std::size_t max_rows = 12;
   std::map<std::vector<std::string>, std::vector<int>> alike;
   for (const RankWork& row : table.rows) {
     const std::string state = row.lagging ? "lagging" : row.timed_out ? "timed out" : "no time-out";
@@ -148,7 +148,7 @@ std::vector<std::vector<std::string>> rank_rows(const RankTable& table) {
   }
   std::vector<std::vector<std::string>> rows{{"ranks", "state", "waited in", "enqueued", "completed"}};
   for (const auto& [cells, ranks] : alike) {
-    if (rows.size() > most_rows) {
+    if (rows.size() > max_rows) {
       rows.push_back({"...", "", "", "", ""});
       break;
     }
@@ -195,15 +195,15 @@ std::vector<std::string> rank_sentences(const RankTable& table) {
 }
 
 std::string probes_heading(const ProbeReport& probes) {
-  if (probes.standing == Standing::elsewhere) return "probes do not count here: " + probes.reason;
-  if (probes.standing == Standing::unknown)
+  if (probes.match == EnvironmentMatch::elsewhere) return "probes do not count here: " + probes.reason;
+  if (probes.match == EnvironmentMatch::unknown)
     return (probes.environment.via.empty() ? "probes on this machine, in " : "probes, in ") +
            probes.environment.description + " (they do not count)";
   return "probes, in " + probes.environment.description;
 }
 
 std::string probe_advice(const Diagnosis& diagnosis) {
-  if (diagnosis.probes.standing == Standing::same) return "";
+  if (diagnosis.probes.match == EnvironmentMatch::same) return "";
   std::vector<std::string> ids;
   for (const Cause& cause : diagnosis.causes) {
     for (const std::string& id : cause.probes) {
@@ -212,7 +212,7 @@ std::string probe_advice(const Diagnosis& diagnosis) {
     }
   }
   if (ids.empty()) return "";
-  if (diagnosis.probes.standing == Standing::unknown)
+  if (diagnosis.probes.match == EnvironmentMatch::unknown)
     return "If it crashed in this environment, add --probe, and the probes will count.";
   return fmt::format("Where it crashed, give this log to `checkfail --probe`. It runs the {}{}.",
                      ids.size() == 1 ? "probe " : "probes ", join(ids, ", "));

@@ -24,12 +24,12 @@ struct StackLine {
   bool folded = false;
   bool key = false;  // The frame that matters.
 };
-std::vector<StackLine> fold_stack(const Event& origin, std::size_t most_lines);
+std::vector<StackLine> fold_stack(const Event& origin, std::size_t max_lines);
 
 // "CUDA 8.0, cuDNN 6": the facts that people ask for first.
 std::string main_facts(const Diagnosis& diagnosis);
 
-std::string describe_card(const Site& site);  // "GPU 3 at 0000:3b:00"; empty if it is unknown.
+std::string describe_gpu(const Site& site);  // "GPU 3 at 0000:3b:00"; empty if it is unknown.
 
 // The table of ranks after a collective's time-out. Ranks that report the same share a row, and the first row is the
 // heading. The sentences name the ranks to look at, and say what the input cannot tell.

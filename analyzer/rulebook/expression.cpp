@@ -50,8 +50,8 @@ class TermParser {
   }
 
   void deepen() {
-    constexpr int most_terms = 400;
-    if (++terms_ > most_terms) throw SyntaxError("it is too long; split it, or use a table");
+    constexpr int max_terms = 400;
+    if (++terms_ > max_terms) throw SyntaxError("it is too long; split it, or use a table");
   }
 
   Term binary(std::size_t level) {

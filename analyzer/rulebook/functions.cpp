@@ -57,7 +57,7 @@ std::optional<int> compare(const Value& a, const Value& b) {
 MaybeValue equal(const Value& a, const Value& b) {
   static const Pattern version(R"(^-?\d+(?:\.\d+)*$)");
   const auto is_version = [](const std::string& text) {
-    return !text.empty() && is_digit(text.back()) && version.in(text);
+    return !text.empty() && is_digit(text.back()) && version.matches(text);
   };
   if (!is_version(a.text) && !is_version(b.text)) return truth(a.text == b.text);
   if (version_parts(a.text).empty() || version_parts(b.text).empty()) return truth(false);
@@ -120,7 +120,7 @@ MaybeValue look_up(const Arguments& arguments, const Scope& scope) {
 }
 
 MaybeValue fits(const Pattern& pattern, const std::string& text) {
-  return truth(pattern.in(text));
+  return truth(pattern.matches(text));
 }
 
 MaybeValue extract(const Pattern& pattern, const std::string& text) {

@@ -38,7 +38,7 @@ void check_command(Fields& fields, const Template& command, const Place& place) 
   // The package's replacement is installed first, so that a failed download leaves the environment as it was.
   static const Pattern removes(R"(\b(?:pip uninstall|(?:conda|mamba|uv) (?:remove|uninstall))\b)");
   static const Pattern replaces(R"(\binstall [^&|;]*&&[^&|;]*\b(?:uninstall|remove) [^&|;]*&&[^&|;]*\binstall )");
-  if (fields.loading().file->built_in && removes.in(command.source()) && !replaces.in(command.source()))
+  if (fields.loading().file->built_in && removes.matches(command.source()) && !replaces.matches(command.source()))
     fields.problem(place, "this can leave a package removed; install its replacement both before and after, with &&");
 
   static const Pattern installs(R"(\b(?:install|add|uninstall|remove)\b[^&|;]*$)");
@@ -56,7 +56,7 @@ void check_command(Fields& fields, const Template& command, const Place& place) 
     }
     if (quote != 0)
       fields.problem(place, "a placeholder stands inside quotes; checkfail quotes it, so move it out of them");
-    if (installs.in(before))
+    if (installs.matches(before))
       fields.problem(
           place, "a package's name or version must not come from the log; take it from lookup(), major() or minor()");
   }

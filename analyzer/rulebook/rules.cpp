@@ -14,11 +14,11 @@ std::string_view name_of(Role role) {
 
 bool has_marker(std::string_view text, const Pattern& marker) {
   static const Pattern environment(R"(envs[/\\]+[^/\\\s]+)");
-  return marker.in(text) && marker.in(environment.replace_all(text, "envs"));
+  return marker.matches(text) && marker.matches(environment.replace_all(text, "envs"));
 }
 
 bool LineRule::fits(std::string_view text) const {
-  const auto matches_text = [&](const Pattern& pattern) { return pattern.in(text); };
+  const auto matches_text = [&](const Pattern& pattern) { return pattern.matches(text); };
   return std::ranges::any_of(patterns, matches_text) && !(unless && matches_text(*unless));
 }
 
@@ -32,7 +32,7 @@ std::optional<std::string> Table::find(std::string_view key) const {
   std::vector<long long> highest;
   for (std::size_t row = 0; row < rows.size(); ++row) {
     if (match != Match::version) {
-      if (match == Match::exact ? rows[row].first == key : patterns[row].in(key)) {
+      if (match == Match::exact ? rows[row].first == key : patterns[row].matches(key)) {
         found = &rows[row].second;
         break;
       }

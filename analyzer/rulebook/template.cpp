@@ -8,7 +8,7 @@
 namespace checkfail {
 namespace {
 
-constexpr std::size_t longest_value = 300;
+constexpr std::size_t max_value_bytes = 300;
 
 // The brace that ends a placeholder; those in quotes do not.
 std::size_t placeholder_end(std::string_view source, std::size_t at) {
@@ -64,14 +64,14 @@ Template::Template(std::string_view source, const NamedConditions& named) : sour
 
 std::optional<std::string> Template::fill(const Scope& scope) const {
   return fill_with(parts_, scope, [](const Value& value) {
-    return Text(value.trusted ? value.text : clip(collapse_space(value.text), longest_value));
+    return Text(value.trusted ? value.text : clip(collapse_space(value.text), max_value_bytes));
   });
 }
 
 std::optional<std::string> Template::fill_command(const Scope& scope) const {
   return fill_with(parts_, scope, [](const Value& value) {
     if (value.trusted) return Text(value.text);
-    const bool suspect = value.text.starts_with('-') || value.text.size() > longest_value || has_controls(value.text);
+    const bool suspect = value.text.starts_with('-') || value.text.size() > max_value_bytes || has_controls(value.text);
     return suspect ? std::nullopt : Text(shell_path(value.text));
   });
 }

@@ -11,14 +11,14 @@ extern "C" int __gcclibcxx_demangle_callback(const char* symbol, void (*write)(c
 namespace checkfail {
 namespace {
 
-constexpr std::size_t longest_symbol = 1024;
-constexpr std::size_t longest_name = 16384;
+constexpr std::size_t max_symbol_bytes = 1024;
+constexpr std::size_t max_name_bytes = 16384;
 
 struct TooLong {};
 
 void write(const char* piece, std::size_t size, void* context) {
   std::string& name = *static_cast<std::string*>(context);
-  if (name.size() + size > longest_name) throw TooLong{};  // The demangler keeps all its state on the stack.
+  if (name.size() + size > max_name_bytes) throw TooLong{};  // The demangler keeps all its state on the stack.
   name.append(piece, size);
 }
 
@@ -26,18 +26,18 @@ void write(const char* piece, std::size_t size, void* context) {
 bool search_may_be_endless(std::string_view symbol) {
   static const Pattern pack("Dp|s[pPZ]");
   static const Pattern reference("S[0-9A-Z]*_");
-  constexpr int most_references = 30;
-  if (!pack.in(symbol)) return false;
+  constexpr int max_references = 30;
+  if (!pack.matches(symbol)) return false;
   int references = 0;
   for (Match match = reference.find(symbol); match; match = reference.find(symbol, match.end())) ++references;
-  return references > most_references;
+  return references > max_references;
 }
 
 }  // namespace
 
 std::string demangle(std::string_view symbol) {
   const std::string mangled(symbol.substr(symbol.starts_with("__Z") ? 1 : 0));  // Mach-O adds an underscore.
-  if (!mangled.starts_with("_Z") || mangled.size() > longest_symbol || search_may_be_endless(mangled))
+  if (!mangled.starts_with("_Z") || mangled.size() > max_symbol_bytes || search_may_be_endless(mangled))
     return std::string(symbol);
   std::string name;
   try {

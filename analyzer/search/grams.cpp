@@ -58,12 +58,12 @@ void look_up(const std::uint16_t* table, const std::uint16_t* slots, Narrow& ent
 
 template <typename Lanes>
 std::size_t sift_rows(std::string_view text, const std::uint16_t* table, Suspects& suspects) {
-  constexpr std::size_t most_rows = Suspects::most_bytes / sizeof(Lanes);
-  const std::size_t rows = std::min(most_rows, (text.size() - std::min<std::size_t>(text.size(), 2)) / sizeof(Lanes));
+  constexpr std::size_t max_rows = Suspects::max_total_bytes / sizeof(Lanes);
+  const std::size_t rows = std::min(max_rows, (text.size() - std::min<std::size_t>(text.size(), 2)) / sizeof(Lanes));
   // Slots go through memory, some rows ahead: taking them out of a vector one by one is slower.
   constexpr std::size_t lead = 4 * sizeof(Lanes);
   const std::size_t size = rows * sizeof(Lanes);
-  alignas(Lanes) std::array<std::uint16_t, Suspects::most_bytes / 2> slots;
+  alignas(Lanes) std::array<std::uint16_t, Suspects::max_total_bytes / 2> slots;
   const auto store_slots = [&](std::size_t at) {
     Lanes row;
     read_slot(&text[at], row);
@@ -72,8 +72,8 @@ std::size_t sift_rows(std::string_view text, const std::uint16_t* table, Suspect
   for (std::size_t at = 0; at < std::min(lead, size); at += sizeof(Lanes)) store_slots(at);
 
   // This loop has no branch that depends on the text. It keeps only the rows that have a suspect.
-  std::array<std::uint32_t, most_rows> found;
-  std::array<std::uint16_t, most_rows> starts;
+  std::array<std::uint32_t, max_rows> found;
+  std::array<std::uint16_t, max_rows> starts;
   std::size_t kept = 0;
   for (std::size_t at = 0; at < size; at += sizeof(Lanes)) {
     store_slots(std::min(at + lead, size - sizeof(Lanes)));

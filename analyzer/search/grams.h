@@ -61,9 +61,9 @@ inline bool holds(std::uint16_t set, std::uint16_t fourth) {
 }
 
 struct Suspects {
-  static constexpr std::size_t most_bytes = 2048;  // Sifted at once.
+  static constexpr std::size_t max_total_bytes = 2048;  // Sifted at once.
 
-  std::array<std::uint16_t, most_bytes / 2> offsets;
+  std::array<std::uint16_t, max_total_bytes / 2> offsets;
   std::size_t count = 0;
 };
 

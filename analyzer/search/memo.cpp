@@ -10,7 +10,7 @@ namespace checkfail {
 namespace {
 
 constexpr unsigned sheet_bits = 13;
-constexpr std::size_t most_numbers = 256;  // On one sheet.
+constexpr std::size_t max_numbers = 256;  // On one sheet.
 constexpr unsigned offset_bits = 16;
 constexpr std::size_t header_size = 3;  // Before an answer: two numbers for the question and offset, and its length.
 
@@ -62,7 +62,7 @@ class Sheets {
     return sheet;
   }
 
-  using Buffer = std::array<char, Memo::longest_text + sizeof(Bytes)>;
+  using Buffer = std::array<char, Memo::max_text_bytes + sizeof(Bytes)>;
 
   struct Latest {
     Sheet* sheet = nullptr;
@@ -92,7 +92,7 @@ std::uint64_t Memo::new_question() {
 
 Memo::Memo(std::string_view text, Key key) {
   thread_local Sheets sheets;
-  if (text.size() <= longest_text) answers_ = &sheets.open(text, key).answers;
+  if (text.size() <= max_text_bytes) answers_ = &sheets.open(text, key).answers;
 }
 
 std::optional<Memo::Answer> Memo::recall(std::uint64_t question, std::size_t from) const {
@@ -105,7 +105,7 @@ std::optional<Memo::Answer> Memo::recall(std::uint64_t question, std::size_t fro
 }
 
 void Memo::note(std::uint64_t question, std::size_t from, Answer answer) {
-  if (answers_ == nullptr || answers_->size() + header_size + answer.size() > most_numbers) return;
+  if (answers_ == nullptr || answers_->size() + header_size + answer.size() > max_numbers) return;
   for (const std::uint32_t half : label_of(question, from)) answers_->push_back(half);
   answers_->push_back(static_cast<std::uint32_t>(answer.size()));
   answers_->insert(answers_->end(), answer.begin(), answer.end());

@@ -20,7 +20,7 @@ class Memo {
   };
 
   // Longer texts are not remembered.
-  static constexpr std::size_t longest_text = 1024;
+  static constexpr std::size_t max_text_bytes = 1024;
 
   // A number that stands for one kind of question, and never for another.
   static std::uint64_t new_question();

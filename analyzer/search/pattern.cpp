@@ -32,7 +32,7 @@ class CompiledPattern {
   const RE2& expression() const { return expression_; }
   const std::vector<std::pair<std::size_t, std::string>>& names() const { return names_; }
 
-  bool in(std::string_view text) const {
+  bool matches(std::string_view text) const {
     Memo memo(text, key_);
     if (const auto known = memo.recall(whether_)) return !known->empty();
     const bool found = matches(text, 0);
@@ -138,10 +138,10 @@ struct Pattern::Compiled {
 
   // Nothing if it is not compiled, and cannot match this text. Compiling costs as much as many looks for its literals.
   const CompiledPattern* get_for(std::string_view text) {
-    constexpr int most_looks = 32;
+    constexpr int max_looks = 32;
     if (const CompiledPattern* done = ready.load(std::memory_order_acquire)) return done;
     std::call_once(reading, [this] { literals = required_literals(source); });
-    return ++looks <= most_looks && lacks_all(text, literals) ? nullptr : &get();
+    return ++looks <= max_looks && lacks_all(text, literals) ? nullptr : &get();
   }
 
   std::atomic<const CompiledPattern*> ready = nullptr;
@@ -165,9 +165,9 @@ std::string Pattern::error() const {
   return compiled_->get().expression().error();
 }
 
-bool Pattern::in(std::string_view text) const {
+bool Pattern::matches(std::string_view text) const {
   const CompiledPattern* form = compiled_->get_for(text);
-  return form != nullptr && form->in(text);
+  return form != nullptr && form->matches(text);
 }
 
 Match Pattern::find(std::string_view text, std::size_t from) const {
@@ -196,7 +196,7 @@ Match Pattern::search(std::string_view text, std::size_t from, bool expected) co
 
 std::string Pattern::replace_all(std::string_view text, std::string_view rewrite) const {
   std::string result(text);
-  if (in(text)) RE2::GlobalReplace(&result, compiled_->get().expression(), piece(rewrite));
+  if (matches(text)) RE2::GlobalReplace(&result, compiled_->get().expression(), piece(rewrite));
   return result;
 }
 

@@ -39,7 +39,7 @@ class Pattern {
   const std::string& source() const;
   std::string error() const;  // Compiles it.
 
-  bool in(std::string_view text) const;
+  bool matches(std::string_view text) const;
   Match find(std::string_view text, std::size_t from = 0) const;
 
   // The same as find(), and faster where a match is all but certain.

@@ -61,12 +61,12 @@ PatternSet::~PatternSet() = default;
 
 std::vector<int> PatternSet::matching(std::string_view text) const {
   if (auto indices = compiled_->matching(text)) {
-    std::erase_if(*indices, [&](int index) { return compiled_->loosened[index] && !(*this)[index].in(text); });
+    std::erase_if(*indices, [&](int index) { return compiled_->loosened[index] && !(*this)[index].matches(text); });
     return std::move(*indices);
   }
   std::vector<int> indices;
   for (std::size_t i = 0; i < patterns_.size(); ++i) {
-    if (patterns_[i].in(text)) indices.push_back(static_cast<int>(i));
+    if (patterns_[i].matches(text)) indices.push_back(static_cast<int>(i));
   }
   return indices;
 }

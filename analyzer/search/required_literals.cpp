@@ -11,8 +11,8 @@ namespace {
 
 using Choice = std::vector<std::string>;  // One of these must occur. Empty: nothing is required.
 
-constexpr std::size_t longest_literal = 32;  // Longer ones are no rarer, and slower to compile.
-constexpr std::size_t most_alternatives = 16;
+constexpr std::size_t max_literal_bytes = 32;  // Longer ones are no rarer, and slower to compile.
+constexpr std::size_t max_alternatives = 16;
 
 // What is known of a part of a pattern: `exact` lists all that it can match, where that is a short list.
 struct Part {
@@ -21,7 +21,7 @@ struct Part {
 };
 
 std::size_t shortest(const Choice& choice) {
-  std::size_t result = choice.empty() ? 0 : longest_literal;
+  std::size_t result = choice.empty() ? 0 : max_literal_bytes;
   for (const std::string& text : choice) result = std::min(result, trim(text).size());
   return result;
 }
@@ -118,7 +118,7 @@ class Reader {
         for (std::string& text : run) text += part.exact[0];
         continue;
       }
-      if (!part.exact.empty() && run.size() * part.exact.size() <= most_alternatives) {
+      if (!part.exact.empty() && run.size() * part.exact.size() <= max_alternatives) {
         keep_better(best, run);
         Choice product;
         product.reserve(run.size() * part.exact.size());
@@ -243,7 +243,7 @@ std::vector<Literal> required_literals(std::string_view pattern) {
   std::vector<Literal> literals;
   literals.reserve(choice.size());
   for (const std::string& text : choice) {
-    const std::string_view kept = trim(trim(text).substr(0, longest_literal));
+    const std::string_view kept = trim(trim(text).substr(0, max_literal_bytes));
     Literal literal{reader.any_case() ? lowered(kept) : std::string(kept), reader.any_case()};
     if (std::find(literals.begin(), literals.end(), literal) == literals.end()) literals.push_back(std::move(literal));
   }

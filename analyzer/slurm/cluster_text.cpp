@@ -17,7 +17,7 @@ namespace checkfail {
 namespace {
 
 constexpr std::size_t margin = 7;
-constexpr std::size_t most_sides = 5;
+constexpr std::size_t max_sides = 5;
 
 std::string number_of(const std::vector<std::string>& nodes) {
   return std::to_string(nodes.size());
@@ -74,7 +74,7 @@ void put_faults(Page& page, const std::vector<NodeReport>& nodes, Terminal termi
   for (const Group& group : groups) {
     ProbeReport probes = group.first->probes;
     std::erase_if(probes.results, [](const ProbeResult& result) { return !went_wrong(result); });
-    probes.standing = Standing::same;
+    probes.match = EnvironmentMatch::same;
     probes.environment.description += " on " + group.first->name;
     if (group.names.size() > 1) probes.environment.description += ", and likewise on all of " + listed(group.names);
     page.gap().append(text_report(probes, group.first->causes, terminal));
@@ -101,7 +101,7 @@ std::string state_in_words(const JobRecord& job) {
 
 std::string origin_in_words(const JobReport& job, const Diagnosis& diagnosis) {
   const std::string host = job.origin_node.empty() ? diagnosis.site.host : job.origin_node;
-  const std::string card = describe_card(diagnosis.site);
+  const std::string card = describe_gpu(diagnosis.site);
   std::vector<std::string> known;
   std::vector<std::string> unknown;
   const auto rank = diagnosis.origin ? diagnosis.origin->rank : std::nullopt;
@@ -121,11 +121,11 @@ std::string describe(const Difference& difference) {
   const std::string label = (status ? "the probe " : "") + difference.label + " ";
   const std::vector<Difference::Side>& sides = difference.sides;
   std::vector<std::string> parts;
-  for (std::size_t i = difference.has_majority() ? 1 : 0; i < sides.size() && i <= most_sides; ++i) {
+  for (std::size_t i = difference.has_majority() ? 1 : 0; i < sides.size() && i <= max_sides; ++i) {
     const char* verb = !difference.has_majority() ? ": " : sides[i].nodes.size() == 1 ? " differs: " : " differ: ";
     parts.push_back(listed(sides[i].nodes) + verb + label + clip(sides[i].value, 200));
   }
-  if (sides.size() > most_sides + 1) parts.push_back(std::to_string(sides.size() - most_sides - 1) + " more values");
+  if (sides.size() > max_sides + 1) parts.push_back(std::to_string(sides.size() - max_sides - 1) + " more values");
   if (!difference.has_majority()) return "the nodes disagree, with no majority. " + join(parts, "; ");
   const std::string others = "the other " + number_of(sides[0].nodes);
   return join(parts, "; ") +

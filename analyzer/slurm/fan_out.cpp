@@ -17,7 +17,7 @@
 namespace checkfail {
 namespace {
 
-constexpr std::size_t most_steps_at_once = 16;
+constexpr std::size_t max_steps_at_once = 16;
 
 // srun passes output on in pieces of 1 KiB, and mixes those of its tasks. So a report travels as short labelled lines.
 constexpr const char* node_script =
@@ -71,9 +71,9 @@ class Launcher {
   // A node that cannot be reached takes its whole step down, so the nodes that gave no answer are asked again, alone.
   void run(const std::vector<Step>& steps, std::map<std::string, NodeReport>& reports) const {
     std::vector<Step> again;
-    for (std::size_t first = 0; first < steps.size(); first += most_steps_at_once) {
+    for (std::size_t first = 0; first < steps.size(); first += max_steps_at_once) {
       std::vector<std::future<ChildResult>> running;
-      for (std::size_t i = first; i < std::min(steps.size(), first + most_steps_at_once); ++i)
+      for (std::size_t i = first; i < std::min(steps.size(), first + max_steps_at_once); ++i)
         running.push_back(std::async(std::launch::async, [&, i] { return launch(steps[i]); }));
       for (std::size_t i = 0; i < running.size(); ++i) judge(steps[first + i], running[i].get(), reports, again);
     }

@@ -13,8 +13,8 @@
 namespace checkfail {
 namespace {
 
-constexpr std::size_t most_hosts = 100000;
-constexpr std::size_t longest_name = 253;
+constexpr std::size_t max_hosts = 100000;
+constexpr std::size_t max_name_bytes = 253;
 
 std::string padded(std::int64_t number, std::size_t width) {
   const std::string digits = std::to_string(number);
@@ -28,9 +28,9 @@ bool expand(const std::string& name, std::vector<std::string>& names) {
   const Match group = bracket.find(name);
   if (!group) {
     names.push_back(name);
-    return is_host_name(name) && names.size() <= most_hosts;
+    return is_host_name(name) && names.size() <= max_hosts;
   }
-  if (group.begin() > longest_name) return false;
+  if (group.begin() > max_name_bytes) return false;
   for (const std::string_view part : split(group[1], ',')) {
     const Match ends = range.find(part);
     if (!ends) return false;
@@ -49,7 +49,7 @@ bool expand(const std::string& name, std::vector<std::string>& names) {
 
 bool is_host_name(std::string_view name) {
   static const Pattern plain(R"(^[A-Za-z0-9][\w.-]*$)");
-  return name.size() <= longest_name && plain.in(name);
+  return name.size() <= max_name_bytes && plain.matches(name);
 }
 
 bool is_same_host(std::string_view a, std::string_view b) {
@@ -72,7 +72,7 @@ std::vector<std::string> expand_hosts(std::string_view list) {
   for (const std::string& entry : entries) {
     if (!entry.empty() && !expand(entry, names)) {
       throw Error(fmt::format("'{}' is not a list of at most {} nodes; write one as in gpu[01-04,07],gpu12",
-                              clip(entry, 80), most_hosts));
+                              clip(entry, 80), max_hosts));
     }
   }
   std::set<std::string> seen;

@@ -35,7 +35,7 @@ std::int64_t end_of_earlier_attempts(const std::string& path, const JobRecord& j
       file.clear();
       file.ignore(std::numeric_limits<std::streamsize>::max(), '\n');
     }
-    if (text.starts_with("checkfail: ") && mark.in(text)) last = number;
+    if (text.starts_with("checkfail: ") && mark.matches(text)) last = number;
     const Match match = started && contains(text, "CANCELLED AT") ? notice.find(text) : Match();
     const auto cancelled = match ? parse_timestamp(match[1]) : std::nullopt;
     if (cancelled && to_seconds(*cancelled, Zone::local) <= job.start) last = number;
@@ -58,7 +58,7 @@ void drop_earlier_attempts(JobLog& log, const JobRecord& job) {
       event.rank.reset();
       event.ranks.clear();
       event.host.clear();
-      event.tellings.clear();
+      event.rank_reports.clear();
     }
   }
 }
@@ -110,14 +110,14 @@ JobLog read_job_log(const JobRecord& job, const std::vector<std::string>& paths,
     }
   }
 
-  const std::string mend = "give its output, as in `checkfail --slurm-job " + job.id + " FILE`";
-  if (log.files.empty() && job.source.empty()) throw Error(join(job.notes, "; ") + "; " + mend);
+  const std::string remedy = "give its output, as in `checkfail --slurm-job " + job.id + " FILE`";
+  if (log.files.empty() && job.source.empty()) throw Error(join(job.notes, "; ") + "; " + remedy);
   if (log.files.empty() && job.state == "PENDING") throw Error("job " + job.id + " is pending, and has no output yet");
   if (log.files.empty()) {
     log.findings.empty = false;
     log.findings.warnings.push_back((missing.empty() ? "Slurm keeps no output of a job that is not a batch job"
                                                      : "there is no file " + missing[0]) +
-                                    "; " + mend);
+                                    "; " + remedy);
   } else {
     log.findings = collect(log.files, matcher);
   }

@@ -104,7 +104,7 @@ std::vector<Values> scontrol_records(std::string_view text) {
     if (records.empty()) continue;
     if (const Match match = path.find(line)) records.back()[std::string(match[1])] = match[2];
     if (const Match match = user.find(line)) records.back().emplace("User", match[1]);
-    const std::string_view pairs = start ? start[1] : plain.in(line) ? line : "";
+    const std::string_view pairs = start ? start[1] : plain.matches(line) ? line : "";
     for (Match match = pair.find(pairs); match; match = pair.find(pairs, match.end()))
       records.back().emplace(match[1], match[2]);
   }
@@ -130,7 +130,7 @@ std::string default_output(bool in_array) {
 
 bool is_job_id(std::string_view id) {
   static const Pattern form(R"(^[1-9]\d{0,9}(?:[_+]\d{1,9})?$)");
-  return form.in(id);
+  return form.matches(id);
 }
 
 std::optional<JobRecord> parse_scontrol(std::string_view text, const std::string& id, const std::string& own_id) {

@@ -19,8 +19,8 @@
 namespace checkfail {
 namespace {
 
-constexpr std::size_t largest_input = 256UL << 20U;
-constexpr std::size_t most_notes = 5;
+constexpr std::size_t max_input_bytes = 256UL << 20U;
+constexpr std::size_t max_notes = 5;
 
 // One report's text, without its launcher's prefix.
 struct Piece {
@@ -61,7 +61,7 @@ std::vector<Piece> cut_up(std::string_view text, std::vector<std::string_view>& 
 }
 
 // A launcher that copies its own variables gives every host the same SLURMD_NODENAME.
-void mend_names(std::vector<NodeReport>& nodes) {
+void repair_names(std::vector<NodeReport>& nodes) {
   std::map<std::string, std::set<std::string>> hosts_of;
   for (const NodeReport& node : nodes) hosts_of[node.name].insert(node.probes.environment.host);
   for (NodeReport& node : nodes) {
@@ -111,7 +111,7 @@ NodeReports read_node_reports(std::string_view text, const std::string& name) {
       if (const Match match = named.find(piece.prefix)) node.name = node.probes.environment.node = match[1];
       reports.nodes.push_back(std::move(node));
     } catch (const Error& error) {
-      if (newer.in(piece.text())) throw;
+      if (newer.matches(piece.text())) throw;
       damage.emplace_back(error.what());
     }
   }
@@ -120,13 +120,13 @@ NodeReports read_node_reports(std::string_view text, const std::string& name) {
   if (reports.nodes.empty()) throw Error(damage[0]);
 
   reports.damaged = !damage.empty();
-  for (std::size_t i = 0; i < damage.size() && i < most_notes; ++i) reports.notes.push_back(damage[i]);
-  if (damage.size() > most_notes)
+  for (std::size_t i = 0; i < damage.size() && i < max_notes; ++i) reports.notes.push_back(damage[i]);
+  if (damage.size() > max_notes)
     reports.notes.push_back(counted(static_cast<std::int64_t>(damage.size()), "report") + " in all could not be read");
   if (!strays.empty())
     reports.notes.push_back(counted(static_cast<std::int64_t>(strays.size()), "line") +
                             " held no report; the first: " + clip(strays[0], 200));
-  mend_names(reports.nodes);
+  repair_names(reports.nodes);
   keep_latest(reports);
   return reports;
 }
@@ -138,7 +138,7 @@ NodeReports load_node_reports(const std::string& path) {
     std::array<char, 65536> block{};
     while (const std::size_t count = source.read(block.data(), block.size())) {
       text.append(block.data(), count);
-      if (text.size() > largest_input) throw Error(path + ": this is too large to be probe reports; check the path");
+      if (text.size() > max_input_bytes) throw Error(path + ": this is too large to be probe reports; check the path");
     }
     if (!text.ends_with('\n')) text += '\n';
   };

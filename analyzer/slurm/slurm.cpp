@@ -35,7 +35,7 @@ ChildResult run_slurm(const std::vector<std::string>& words, std::chrono::second
   ChildRequest request{.command = {"/bin/sh", "-c", R"(exec "$@" >&3 3>&-)", "sh"},
                        .environment = {{"SLURM_TIME_FORMAT", "%s"}},
                        .time_limit = time_limit,
-                       .longest_channel = 256UL << 20U,
+                       .max_channel_bytes = 256UL << 20U,
                        .grace = std::chrono::seconds(3)};
   request.command.insert(request.command.end(), words.begin(), words.end());
   return run_child(request);
@@ -53,7 +53,7 @@ std::string complaint_of(const ChildResult& result) {
 
 bool SlurmNode::answers() const {
   static const Pattern gone(R"(^(?:down|future|unknown|inval|power)|[*~#%^]$)");
-  return !gone.in(state);
+  return !gone.matches(state);
 }
 
 bool SlurmNode::takes_jobs() const {

@@ -13,8 +13,8 @@
 namespace checkfail {
 namespace {
 
-constexpr std::size_t most_xids = 100000;
-constexpr std::size_t longest_line = 4096;
+constexpr std::size_t max_xids = 100000;
+constexpr std::size_t max_line_bytes = 4096;
 constexpr std::string_view marker = "NVRM: Xid";
 
 const Pattern& system_line() {
@@ -32,7 +32,7 @@ Xid make_xid(std::string_view host, std::int64_t time, std::string_view text) {
 // journalctl puts lines of its own, which begin with "--", before the first entry.
 bool is_system_log(std::string_view start) {
   for (const std::string_view line : split(start, '\n')) {
-    if (!line.empty() && !line.starts_with("-- ")) return system_line().in(line);
+    if (!line.empty() && !line.starts_with("-- ")) return system_line().matches(line);
   }
   return start.starts_with("-- ");
 }
@@ -45,13 +45,13 @@ void read_xids(Source& source, std::int64_t near, std::vector<Xid>& xids) {
     more = count > 0;
     rest.append(block.data(), count);
     std::vector<std::string_view> lines = split(rest, '\n');
-    const std::string unfinished(more ? lines.back().substr(0, longest_line) : "");
+    const std::string unfinished(more ? lines.back().substr(0, max_line_bytes) : "");
     if (more) lines.pop_back();
     for (const std::string_view line : lines) {
-      auto xid = xid_in_line(line.substr(0, longest_line), near);
+      auto xid = xid_in_line(line.substr(0, max_line_bytes), near);
       if (!xid) continue;
       // A failing card can fill a log. Its first report is the one that tells.
-      if (xids.size() < most_xids) xids.push_back(std::move(*xid));
+      if (xids.size() < max_xids) xids.push_back(std::move(*xid));
     }
     rest = unfinished;
   }
@@ -88,7 +88,7 @@ std::optional<std::vector<Xid>> xids_in_system_log(const std::string& path, std:
   std::vector<Xid> xids;
   bool all_system_logs = true;
   const auto read = [&](const std::string&, Source& source) {
-    all_system_logs = all_system_logs && is_system_log(source.peek(longest_line));
+    all_system_logs = all_system_logs && is_system_log(source.peek(max_line_bytes));
     if (all_system_logs) read_xids(source, near, xids);
   };
   read_inputs({path}, {read, [](const std::string&) {}});

@@ -82,8 +82,8 @@ bool fits_glob(std::string_view glob, std::string_view name) {
 }
 
 std::string suggestion(std::string_view word, const std::vector<std::string>& candidates) {
-  constexpr std::size_t longest_word = 100;
-  if (word.size() > longest_word) return "";
+  constexpr std::size_t max_word_bytes = 100;
+  if (word.size() > max_word_bytes) return "";
   std::size_t limit = std::max<std::size_t>(2, word.size() / 3) + 1;
   std::string best;
   for (const std::string& candidate : candidates) {

@@ -81,12 +81,12 @@ std::string title_for(const Reports& reports, const Rulebook& book) {
 
 }  // namespace
 
-Triage group_reports(const Pile& pile, const Rulebook& book) {
-  Triage triage{pile};
+Triage group_reports(const ReportSet& report_set, const Rulebook& book) {
+  Triage triage{report_set};
   Reports failures;
   Census all;
   std::set<std::string_view> fingerprints;
-  for (const Report& report : pile.reports) {
+  for (const Report& report : report_set.reports) {
     (report.cause == no_failure ? triage.harmless : failures).push_back(&report);
     if (report.cause == no_failure) continue;
     all.add(report);

@@ -39,7 +39,7 @@ struct CauseGroup : Group {
 };
 
 struct Triage {
-  const Pile& pile;
+  const ReportSet& report_set;
   std::vector<CauseGroup> causes;       // Largest first. Unrecognized errors are one of them.
   std::vector<const Report*> harmless;  // Those in which no failure was found.
   int unrecognized_reports = 0;
@@ -48,6 +48,6 @@ struct Triage {
   bool file_dates_used = true;  // Whether they count towards first and last seen.
 };
 
-Triage group_reports(const Pile& pile, const Rulebook& book);
+Triage group_reports(const ReportSet& report_set, const Rulebook& book);
 
 }  // namespace checkfail::triage

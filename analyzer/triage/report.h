@@ -62,7 +62,7 @@ struct Lines {
 };
 
 // The origin as it was read, for drafting a rule. Not redacted.
-struct Specimen {
+struct ErrorSample {
   Event origin;
   std::string signature;
   std::optional<Frame> key_frame;
@@ -93,7 +93,7 @@ struct Report {
   std::vector<Fix> fixes;
   Lines excerpt;
 
-  std::unique_ptr<Specimen> specimen;  // Only with Detail::specimen.
+  std::unique_ptr<ErrorSample> sample;  // Only with Detail::specimen.
 };
 
 // Something that could not be read, in whole or in part.

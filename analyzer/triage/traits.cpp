@@ -8,8 +8,8 @@
 namespace checkfail::triage {
 namespace {
 
-constexpr int fewest_reports = 3;
-constexpr double most_chance = 0.002;  // Low, since every value of every group is put to the test.
+constexpr int min_reports = 3;
+constexpr double max_chance = 0.002;  // Low, since every value of every group is put to the test.
 
 double log_choose(int n, int k) {
   int sign = 0;  // Plain lgamma() writes its sign to a global.
@@ -30,7 +30,7 @@ double chance_of(const Trait& trait) {
 
 // Held by half of the group and four in five of those that say, and at most half as common elsewhere.
 bool stands_out(const Trait& trait, int reports) {
-  return trait.count >= fewest_reports && trait.count * 2 >= reports && trait.count * 5 >= trait.stated * 4 &&
+  return trait.count >= min_reports && trait.count * 2 >= reports && trait.count * 5 >= trait.stated * 4 &&
          trait.others_stated > 0 && 2.0 * trait.others * trait.stated <= 1.0 * trait.count * trait.others_stated;
 }
 
@@ -73,7 +73,7 @@ std::vector<Trait> Census::traits_against(const Census& all) const {
       // A finer value comes after its coarser ones, and wins a tie.
       const double chance = chance_of(trait);
       const bool better = !best || chance < best->first || (chance == best->first && count == best->second.count);
-      if (chance <= most_chance && better) best.emplace(chance, std::move(trait));
+      if (chance <= max_chance && better) best.emplace(chance, std::move(trait));
     }
     if (!best) continue;
     best->second.text = sentence(best->second, reports_, question.second);

@@ -18,11 +18,11 @@ std::string why_unusable(const Library& cuda, int ordinal, const Nvml& nvml) {
     result = PROBE_CALL(cuda, cuDeviceGetPCIBusId, bus.data(), static_cast<int>(bus.size()), device);
   if (result != CUDA_SUCCESS)
     throw failed("asking for GPU " + std::to_string(ordinal) + " gave " + cuda_error_text(cuda, result));
-  const auto card = nvml.card_at(bus.data());
+  const auto gpu = nvml.gpu_at(bus.data());
   // The memory of a whole card says nothing of one MIG instance's.
-  if (!card || !card->memory || card->mig) return "may be in use, and NVML cannot tell";
-  if (card->mode.value_or(Nvml::Mode::shared) != Nvml::Mode::shared) return "is in exclusive or prohibited mode";
-  const std::uint64_t free = card->memory->free;
+  if (!gpu || !gpu->memory || gpu->mig) return "may be in use, and NVML cannot tell";
+  if (gpu->mode.value_or(Nvml::Mode::shared) != Nvml::Mode::shared) return "is in exclusive or prohibited mode";
+  const std::uint64_t free = gpu->memory->free;
   return free < least_free_bytes ? "has only " + std::to_string(free >> 20U) + " MiB free" : "";
 }
 
@@ -36,7 +36,7 @@ std::string cuda_error_text(const Library& cuda, CUresult result) {
   return named ? std::string(name) + " (" + std::to_string(result) + ")" : "error " + std::to_string(result);
 }
 
-UsableCards usable_cards(const Loader& loader) {
+UsableGpus usable_gpus(const Loader& loader) {
   const Library cuda = loader.open("libcuda.so.1");
   int count = 0;
   if (!cuda || PROBE_CALL(cuda, cuInit, 0U) != CUDA_SUCCESS ||
@@ -44,17 +44,17 @@ UsableCards usable_cards(const Loader& loader) {
     throw skipped("no GPU can be used here");
   }
   const Nvml nvml(loader.open("libnvidia-ml.so.1"));
-  UsableCards cards;
+  UsableGpus gpus;
   for (int ordinal = 0; ordinal < count; ++ordinal) {
     const std::string reason = why_unusable(cuda, ordinal, nvml);
     if (reason.empty()) {
-      cards.ordinals.push_back(ordinal);
+      gpus.ordinals.push_back(ordinal);
     } else {
-      cards.left_alone.push_back("GPU " + std::to_string(ordinal) + " " + reason);
+      gpus.left_alone.push_back("GPU " + std::to_string(ordinal) + " " + reason);
     }
   }
-  if (cards.ordinals.empty()) throw skipped("no card was touched: " + join(cards.left_alone, "; "));
-  return cards;
+  if (gpus.ordinals.empty()) throw skipped("no card was touched: " + join(gpus.left_alone, "; "));
+  return gpus;
 }
 
 Gpu::Gpu(const Loader& loader, int ordinal) : cuda_(loader.open("libcuda.so.1")) {

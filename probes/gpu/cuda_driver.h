@@ -15,19 +15,19 @@ namespace probe {
 std::string cuda_error_text(const Library& cuda, CUresult result);
 
 // The cards that this process was granted, by CUDA's numbers. They may be someone else's too.
-struct UsableCards {
+struct UsableGpus {
   std::vector<int> ordinals;            // Those that are shared and have room to spare.
   std::vector<std::string> left_alone;  // Why, for each of the others.
 };
 
 // Creates no context. Throws a `skipped` Verdict if no card is usable.
-UsableCards usable_cards(const Loader& loader);
+UsableGpus usable_gpus(const Loader& loader);
 
 // A context on a usable card. Its functions throw a `failed` Verdict.
 class Gpu {
  public:
   Gpu(const Loader& loader, int ordinal);
-  explicit Gpu(const Loader& loader) : Gpu(loader, usable_cards(loader).ordinals[0]) {}
+  explicit Gpu(const Loader& loader) : Gpu(loader, usable_gpus(loader).ordinals[0]) {}
   ~Gpu();
   Gpu(const Gpu&) = delete;
   Gpu& operator=(const Gpu&) = delete;

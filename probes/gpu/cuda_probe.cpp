@@ -94,7 +94,7 @@ void run_product(const Library& cublas, Gpu& gpu) {
 }
 
 // Gives what went wrong; empty if nothing did.
-std::string test_card(const Loader& loader, int ordinal, const Library& cublas, bool is_first_fault) {
+std::string test_gpu(const Loader& loader, int ordinal, const Library& cublas, bool is_first_fault) {
   std::string step = "context";
   try {
     Gpu gpu(loader, ordinal);
@@ -114,22 +114,22 @@ std::string test_card(const Loader& loader, int ordinal, const Library& cublas, 
 Verdict cuda(const Request& request) {
   const Loader loader(request);
   setenv("CUDA_CACHE_DISABLE", "1", 1);  // The driver would store the compiled kernel in the user's home.
-  const UsableCards cards = usable_cards(loader);
+  const UsableGpus gpus = usable_gpus(loader);
   const Library cublas = open_cublas(loader);
   if (cublas) observe("cuda.cublas", cublas.path());
   std::vector<std::string> faults;
-  for (const int ordinal : cards.ordinals) {
-    std::string fault = test_card(loader, ordinal, cublas, faults.empty());
+  for (const int ordinal : gpus.ordinals) {
+    std::string fault = test_gpu(loader, ordinal, cublas, faults.empty());
     if (!fault.empty()) faults.push_back(std::move(fault));
   }
-  observe("cuda.tested", std::to_string(cards.ordinals.size()));
+  observe("cuda.tested", std::to_string(gpus.ordinals.size()));
   observe("cuda.faulty", std::to_string(faults.size()));
   if (!faults.empty()) return failed(join(faults, "; "));
-  std::vector<std::string> parts = cards.left_alone;
+  std::vector<std::string> parts = gpus.left_alone;
   if (!cublas) parts.insert(parts.begin(), "no cuBLAS loads, so none was tried");
   parts.insert(parts.begin(), std::string(cublas ? "a kernel and a cuBLAS product are" : "a kernel is") + " right on " +
-                                  std::to_string(cards.ordinals.size()) +
-                                  (cards.ordinals.size() == 1 ? " GPU" : " GPUs"));
+                                  std::to_string(gpus.ordinals.size()) +
+                                  (gpus.ordinals.size() == 1 ? " GPU" : " GPUs"));
   return passed(join(parts, "; "));
 }
 

@@ -9,7 +9,7 @@ namespace {
 using Descriptor = cudnnBackendDescriptor_t;
 using Numbers = std::vector<std::int64_t>;
 
-constexpr std::size_t most_workspace_bytes = 256U << 20U;
+constexpr std::size_t max_workspace_bytes = 256U << 20U;
 
 // Owns the descriptors of the backend API, which refer to each other and so end together.
 class Backend {
@@ -136,7 +136,7 @@ Plan first_plan(Backend& backend, const CudnnHandle& handle, const std::vector<D
     any_fits = true;
     const Numbers size = backend.get(plan, CUDNN_ATTR_EXECUTION_PLAN_WORKSPACE_SIZE, CUDNN_TYPE_INT64, Numbers(1));
     const auto bytes = static_cast<std::size_t>(size.empty() ? 0 : size[0]);
-    if (bytes <= most_workspace_bytes && is_exact(backend, engine)) return {plan, bytes};
+    if (bytes <= max_workspace_bytes && is_exact(backend, engine)) return {plan, bytes};
   }
   if (any_fits) throw skipped("every engine that cuDNN offers rounds its results, or needs too much memory");
   throw failed("none of the " + std::to_string(engines.size()) +

@@ -5,15 +5,15 @@
 #include <set>
 
 #include "device_probes.h"
-#include "gpu/granted_cards.h"
+#include "gpu/granted_gpus.h"
 #include "gpu/loader.h"
 #include "paths.h"
 
 namespace probe {
 namespace {
 
-using Card = Nvml::Card;
-using Cards = std::vector<Card>;
+using GpuInfo = Nvml::GpuInfo;
+using GpuList = std::vector<GpuInfo>;
 using Pids = std::set<unsigned>;
 
 std::string mebibytes(std::uint64_t bytes) {
@@ -21,9 +21,9 @@ std::string mebibytes(std::uint64_t bytes) {
 }
 
 // "2 x NVIDIA A100, 1 x Tesla T4".
-std::string models_of(const Cards& cards) {
+std::string models_of(const GpuList& gpus) {
   std::map<std::string, int> counts;
-  for (const Card& card : cards) ++counts[card.name.empty() ? "unnamed card" : card.name];
+  for (const GpuInfo& gpu : gpus) ++counts[gpu.name.empty() ? "unnamed card" : gpu.name];
   std::vector<std::string> models;
   models.reserve(counts.size());
   for (const auto& [name, count] : counts) models.push_back(std::to_string(count) + " x " + name);
@@ -38,42 +38,41 @@ void observe_scheduler() {
   }
 }
 
-void observe_settings(const Cards& cards) {
+void observe_settings(const GpuList& gpus) {
   std::set<std::string> capabilities;
   std::set<std::optional<Nvml::Mode>> modes;
-  for (const Card& card : cards) {
-    if (card.lost) continue;
-    capabilities.insert(card.capability);
-    modes.insert(card.mode);
+  for (const GpuInfo& gpu : gpus) {
+    if (gpu.lost) continue;
+    capabilities.insert(gpu.capability);
+    modes.insert(gpu.mode);
   }
   if (capabilities.size() == 1 && !capabilities.contains("")) observe("devices.capability", *capabilities.begin());
   const std::map<Nvml::Mode, std::string> names{
       {Nvml::Mode::shared, "default"}, {Nvml::Mode::exclusive, "exclusive"}, {Nvml::Mode::prohibited, "prohibited"}};
   if (!modes.empty() && !modes.contains(std::nullopt))
     observe("devices.mode", modes.size() == 1 ? names.at(**modes.begin()) : "mixed");
-  if (std::any_of(cards.begin(), cards.end(), [](const Card& card) { return card.mig; }))
-    observe("devices.mig", "true");
+  if (std::any_of(gpus.begin(), gpus.end(), [](const GpuInfo& gpu) { return gpu.mig; })) observe("devices.mig", "true");
 }
 
 // Gives the faults in words.
-std::vector<std::string> observe_health(const Cards& cards) {
+std::vector<std::string> observe_health(const GpuList& gpus) {
   std::optional<std::uint64_t> errors;
   std::string remapping;
-  for (const Card& card : cards) {
-    if (card.ecc_errors) errors = errors.value_or(0) + *card.ecc_errors;
-    if (card.remap_pending && remapping.empty()) remapping = "pending";
-    if (card.remap_failed) remapping = "failed";
+  for (const GpuInfo& gpu : gpus) {
+    if (gpu.ecc_errors) errors = errors.value_or(0) + *gpu.ecc_errors;
+    if (gpu.remap_pending && remapping.empty()) remapping = "pending";
+    if (gpu.remap_failed) remapping = "failed";
   }
   if (errors) observe("devices.ecc", std::to_string(*errors));
   if (!remapping.empty()) observe("devices.remapping", remapping);
-  const auto lost = std::count_if(cards.begin(), cards.end(), [](const Card& card) { return card.lost; });
+  const auto lost = std::count_if(gpus.begin(), gpus.end(), [](const GpuInfo& gpu) { return gpu.lost; });
   if (lost > 0) observe("devices.lost", std::to_string(lost));
 
   std::vector<std::string> faults;
   if (lost > 0) faults.push_back(std::to_string(lost) + " fell off the bus");
   if (errors > 0U) faults.push_back(std::to_string(*errors) + " uncorrectable ECC error(s)");
   if (!remapping.empty()) faults.push_back("row remapping " + remapping);
-  if (std::all_of(cards.begin(), cards.end(), [](const Card& card) { return card.mode == Nvml::Mode::prohibited; }))
+  if (std::all_of(gpus.begin(), gpus.end(), [](const GpuInfo& gpu) { return gpu.mode == Nvml::Mode::prohibited; }))
     faults.emplace_back("the compute mode prohibits every process");
   return faults;
 }
@@ -87,10 +86,10 @@ bool has_driver_mapped(unsigned pid) {
 }
 
 // In a container NVML may give the host's pids, and the job would then pass for a stranger.
-bool pids_are_ours(const Card& card, const Pids& job) {
+bool pids_are_ours(const GpuInfo& gpu, const Pids& job) {
   std::error_code ignored;
   const bool on_host = std::filesystem::read_symlink("/proc/self/ns/pid", ignored) == "pid:[4026531836]";
-  return on_host || std::any_of(card.holders.begin(), card.holders.end(), [&](const auto& holder) {
+  return on_host || std::any_of(gpu.holders.begin(), gpu.holders.end(), [&](const auto& holder) {
            return job.contains(holder.first) || has_driver_mapped(holder.first);
          });
 }
@@ -102,51 +101,51 @@ std::string process_called(unsigned pid, bool is_ours) {
   return "pid " + std::to_string(pid) + (name.empty() ? "" : " (" + name + ")");
 }
 
-void observe_holders(const std::string& prefix, const Card& card, const Pids& job) {
-  const bool ours = pids_are_ours(card, job);
-  if (!ours && !job.empty() && !card.holders.empty()) return;
+void observe_holders(const std::string& prefix, const GpuInfo& gpu, const Pids& job) {
+  const bool ours = pids_are_ours(gpu, job);
+  if (!ours && !job.empty() && !gpu.holders.empty()) return;
   std::multimap<std::uint64_t, unsigned, std::greater<>> largest_first;
   std::uint64_t others = 0;
-  for (const auto& [pid, bytes] : card.holders) {
+  for (const auto& [pid, bytes] : gpu.holders) {
     if (job.contains(pid)) continue;
     largest_first.emplace(bytes, pid);
     others += bytes;
   }
   observe(prefix + ".others", std::to_string(others));
-  constexpr std::size_t most_named = 3;
+  constexpr std::size_t max_named = 3;
   std::vector<std::string> names;
   for (const auto& [bytes, pid] : largest_first) {
-    if (names.size() < most_named)
+    if (names.size() < max_named)
       names.push_back(process_called(pid, ours) + (bytes > 0 ? " with " + mebibytes(bytes) : ""));
   }
-  if (largest_first.size() > most_named) names.push_back(std::to_string(largest_first.size() - most_named) + " more");
+  if (largest_first.size() > max_named) names.push_back(std::to_string(largest_first.size() - max_named) + " more");
   if (!names.empty()) observe(prefix + ".holders", join(names, ", "));
 }
 
 // Of the card with least free. Gives it in words.
-std::string observe_memory(const Cards& cards, const Pids& job) {
-  const Card* fullest = nullptr;
-  for (const Card& card : cards) {
+std::string observe_memory(const GpuList& gpus, const Pids& job) {
+  const GpuInfo* fullest = nullptr;
+  for (const GpuInfo& gpu : gpus) {
     // A card that is split by MIG has memory that this process can never get.
-    if (card.memory && !card.mig && (fullest == nullptr || card.memory->free < fullest->memory->free)) fullest = &card;
+    if (gpu.memory && !gpu.mig && (fullest == nullptr || gpu.memory->free < fullest->memory->free)) fullest = &gpu;
   }
   if (fullest == nullptr) return "";
   observe("devices.free", std::to_string(fullest->memory->free));
   observe("devices.total", std::to_string(fullest->memory->total));
   observe_holders("devices", *fullest, job);
   return ", " + mebibytes(fullest->memory->free) + " of " + mebibytes(fullest->memory->total) + " free" +
-         (cards.size() > 1 ? " on the fullest" : "");
+         (gpus.size() > 1 ? " on the fullest" : "");
 }
 
 // For the watcher of a job, which learns only later which GPU the job's error is about.
-void observe_each_gpu(const Cards& all, const Pids& job) {
+void observe_each_gpu(const GpuList& all, const Pids& job) {
   for (std::size_t index = 0; index < all.size(); ++index) {
-    const Card& card = all[index];
-    if (!card.memory || card.mig) continue;
+    const GpuInfo& gpu = all[index];
+    if (!gpu.memory || gpu.mig) continue;
     const std::string prefix = "devices." + std::to_string(index);
-    observe(prefix + ".total", std::to_string(card.memory->total));
-    observe_holders(prefix, card, job);
-    if (std::any_of(job.begin(), job.end(), [&](unsigned pid) { return card.holders.contains(pid); }))
+    observe(prefix + ".total", std::to_string(gpu.memory->total));
+    observe_holders(prefix, gpu, job);
+    if (std::any_of(job.begin(), job.end(), [&](unsigned pid) { return gpu.holders.contains(pid); }))
       observe(prefix + ".by_job", "true");
   }
 }
@@ -171,31 +170,31 @@ Verdict devices(const Request& request) {
   const Loader loader(request);
   const Nvml nvml(loader.open("libnvidia-ml.so.1"));
   if (!nvml) return skipped(nvml.why_not());
-  const Cards all = nvml.cards();
-  const Grant grant = granted_cards(nvml, all);
+  const GpuList all = nvml.gpus();
+  const Grant grant = granted_gpus(nvml, all);
   observe("devices.count", std::to_string(all.size()));
-  observe("devices.granted", std::to_string(grant.cards.size()));
+  observe("devices.granted", std::to_string(grant.gpus.size()));
   observe_scheduler();
   if (all.empty()) return failed("NVML lists no card that this process may open");
   observe("devices.models", models_of(all));
   const Pids job = job_of(request);
   if (!job.empty()) observe_each_gpu(all, job);
   // CUDA does not count a lost GPU, so its loss changes which GPUs a job gets, even if it was not the job's.
-  const auto unreachable = std::count_if(all.begin(), all.end(), [](const Card& card) { return card.lost; });
+  const auto unreachable = std::count_if(all.begin(), all.end(), [](const GpuInfo& gpu) { return gpu.lost; });
   const std::string lost = std::to_string(unreachable) + " of the machine's GPUs fell off the bus";
   if (unreachable > 0) observe("devices.unreachable", std::to_string(unreachable));
-  if (grant.cards.empty()) return failed("CUDA_VISIBLE_DEVICES hides every card: " + models_of(all));
+  if (grant.gpus.empty()) return failed("CUDA_VISIBLE_DEVICES hides every card: " + models_of(all));
 
-  const std::string hidden = grant.cards.size() < all.size()
-                                 ? "; CUDA_VISIBLE_DEVICES hides " + std::to_string(all.size() - grant.cards.size())
+  const std::string hidden = grant.gpus.size() < all.size()
+                                 ? "; CUDA_VISIBLE_DEVICES hides " + std::to_string(all.size() - grant.gpus.size())
                                  : "";
   if (!grant.identified && unreachable > 0) return failed(models_of(all) + hidden + "; " + lost);
   if (!grant.identified) return passed(models_of(all) + hidden + "; only CUDA can tell which are granted");
   if (unreachable == 0) observe_indexes(grant);
-  observe_settings(grant.cards);
-  std::vector<std::string> faults = observe_health(grant.cards);
+  observe_settings(grant.gpus);
+  std::vector<std::string> faults = observe_health(grant.gpus);
   if (faults.empty() && unreachable > 0) faults.push_back(lost);
-  const std::string summary = models_of(grant.cards) + observe_memory(grant.cards, job) + hidden;
+  const std::string summary = models_of(grant.gpus) + observe_memory(grant.gpus, job) + hidden;
   return faults.empty() ? passed(summary) : failed(summary + "; " + join(faults, "; "));
 }
 

@@ -22,16 +22,16 @@ bool exists(const char* path) {
   return access(path, F_OK) == 0;
 }
 
-std::optional<int> count_cards() {
+std::optional<int> count_gpus() {
   const std::vector<std::string> devices = find_files("/sys/bus/pci/devices", "*");
   if (devices.empty()) return std::nullopt;
-  int cards = 0;
+  int gpus = 0;
   for (const std::string& device : devices) {
     const std::string vendor = first_line(device + "/vendor");
     if (vendor.empty()) return std::nullopt;
-    if (vendor == "0x10de" && first_line(device + "/class").starts_with("0x03")) ++cards;
+    if (vendor == "0x10de" && first_line(device + "/class").starts_with("0x03")) ++gpus;
   }
-  return cards;
+  return gpus;
 }
 
 }  // namespace
@@ -45,9 +45,9 @@ DriverHost observe_driver_host() {
     host.module = first_line("/sys/module/nvidia/version");
   // WSL's GPU is Windows', and a Jetson's is part of its processor.
   const bool tegra = exists("/etc/nv_tegra_release") || exists("/sys/module/nvgpu") || exists("/sys/module/tegra_fuse");
-  if (!host.wsl && !tegra) host.cards = count_cards();
+  if (!host.wsl && !tegra) host.gpus = count_gpus();
 
-  if (host.cards) observe("driver.cards", std::to_string(*host.cards));
+  if (host.gpus) observe("driver.cards", std::to_string(*host.gpus));
   if (!host.module.empty()) observe("driver.module", host.module);
   if (host.wsl || host.container) observe("driver.inside", host.container ? "container" : "wsl");
   return host;

@@ -20,7 +20,7 @@ Verdict driver_state(const std::string& name, Verdict verdict) {
   return verdict;
 }
 
-std::string describe_first_card(const Library& cuda) {
+std::string describe_first_gpu(const Library& cuda) {
   CUdevice device = 0;
   std::array<char, 256> name{};
   int major = 0;
@@ -78,10 +78,10 @@ std::string runtime_of(const Request& request, const Loader& loader) {
 // NVML reaches, or is denied, shows that the driver works.
 Verdict no_device(const std::string& it, const Nvml& nvml, const DriverHost& host) {
   observe("driver.devices", "0");
-  const std::vector<Nvml::Card> gpus = nvml.cards();
-  if (std::any_of(gpus.begin(), gpus.end(), [](const Nvml::Card& gpu) { return !gpu.lost; }) || nvml.denies_a_gpu())
+  const std::vector<Nvml::GpuInfo> gpus = nvml.gpus();
+  if (std::any_of(gpus.begin(), gpus.end(), [](const Nvml::GpuInfo& gpu) { return !gpu.lost; }) || nvml.denies_a_gpu())
     return driver_state("no-device", failed(it + " sees no GPU"));
-  if (host.cards == 0 && gpus.empty())
+  if (host.gpus == 0 && gpus.empty())
     return driver_state("no-card", failed(it + " sees no GPU, and the PCI bus has no NVIDIA card"));
   if (nvml) return driver_state("not-listed", failed(it + " sees no GPU, and NVML reaches none either"));
   return driver_state("no-answer", failed(it + " sees no GPU, and NVML cannot reach its kernel module"));
@@ -119,8 +119,8 @@ Verdict driver(const Request& request) {
   CUresult result = PROBE_CALL(cuda, cuInit, 0U);
   if (result == CUDA_SUCCESS) result = PROBE_CALL(cuda, cuDeviceGetCount, &count);
   // Without a card, however the driver fails, its state is not the reason.
-  const bool no_card = result != CUDA_SUCCESS && release.empty() && host.cards == 0;
-  if (no_card || result == CUDA_ERROR_NO_DEVICE || (result == CUDA_SUCCESS && count == 0))
+  const bool no_gpu = result != CUDA_SUCCESS && release.empty() && host.gpus == 0;
+  if (no_gpu || result == CUDA_ERROR_NO_DEVICE || (result == CUDA_SUCCESS && count == 0))
     return no_device(it, nvml, host);
   if (result != CUDA_SUCCESS) {
     const std::string error = cuda_error_text(cuda, result);
@@ -137,7 +137,7 @@ Verdict driver(const Request& request) {
   }
   observe("driver.devices", std::to_string(count));
   return driver_state(
-      "ready", passed(it + ", " + std::to_string(count) + (count == 1 ? " GPU" : " GPUs") + describe_first_card(cuda)));
+      "ready", passed(it + ", " + std::to_string(count) + (count == 1 ? " GPU" : " GPUs") + describe_first_gpu(cuda)));
 }
 
 }  // namespace probe

@@ -54,10 +54,10 @@ std::string Nvml::driver_version() const {
   return *this ? text_of("nvmlSystemGetDriverVersion") : "";
 }
 
-std::vector<Nvml::Card> Nvml::cards() const {
+std::vector<Nvml::GpuInfo> Nvml::gpus() const {
   unsigned count = 0;
   if (!*this || ask("nvmlDeviceGetCount_v2", &count) != success) return {};
-  std::vector<Card> all;
+  std::vector<GpuInfo> all;
   for (unsigned index = 0; index < count; ++index) {
     void* device = nullptr;
     const int status = ask("nvmlDeviceGetHandleByIndex_v2", index, &device);
@@ -71,55 +71,55 @@ std::vector<Nvml::Card> Nvml::cards() const {
 
 bool Nvml::denies_a_gpu() const {
   unsigned count = 0;
-  return *this && ask("nvmlDeviceGetCount_v2", &count) == success && count > cards().size();
+  return *this && ask("nvmlDeviceGetCount_v2", &count) == success && count > gpus().size();
 }
 
-std::optional<Nvml::Card> Nvml::card_at(const std::string& pci_bus_id) const {
+std::optional<Nvml::GpuInfo> Nvml::gpu_at(const std::string& pci_bus_id) const {
   void* device = nullptr;
   if (!*this || ask("nvmlDeviceGetHandleByPciBusId_v2", pci_bus_id.c_str(), &device) != success) return std::nullopt;
   return describe(device);
 }
 
-std::optional<Nvml::Card> Nvml::card_called(const std::string& uuid) const {
+std::optional<Nvml::GpuInfo> Nvml::gpu_called(const std::string& uuid) const {
   void* device = nullptr;
   if (!*this || ask("nvmlDeviceGetHandleByUUID", uuid.c_str(), &device) != success) return std::nullopt;
   return describe(device);
 }
 
-Nvml::Card Nvml::describe(void* device) const {
-  Card card{text_of("nvmlDeviceGetName", device), text_of("nvmlDeviceGetUUID", device)};
+Nvml::GpuInfo Nvml::describe(void* device) const {
+  GpuInfo gpu{text_of("nvmlDeviceGetName", device), text_of("nvmlDeviceGetUUID", device)};
   int major = 0;
   int minor = 0;
   if (ask("nvmlDeviceGetCudaComputeCapability", device, &major, &minor) == success)
-    card.capability = std::to_string(major) + "." + std::to_string(minor);
+    gpu.capability = std::to_string(major) + "." + std::to_string(minor);
   Memory memory{};
   const int status = ask("nvmlDeviceGetMemoryInfo", device, &memory);
-  if (status == success) card.memory = memory;
-  card.lost = status == gpu_is_lost || status == unknown_error;
+  if (status == success) gpu.memory = memory;
+  gpu.lost = status == gpu_is_lost || status == unknown_error;
   if (int mode = 0; ask("nvmlDeviceGetComputeMode", device, &mode) == success)
-    card.mode = mode == default_mode ? Mode::shared : mode == prohibited_mode ? Mode::prohibited : Mode::exclusive;
+    gpu.mode = mode == default_mode ? Mode::shared : mode == prohibited_mode ? Mode::prohibited : Mode::exclusive;
   unsigned current = 0;
   unsigned pending = 0;
-  card.mig = ask("nvmlDeviceGetMigMode", device, &current, &pending) == success && current != 0;
-  read_health(device, card);
-  read_holders(device, card);
-  return card;
+  gpu.mig = ask("nvmlDeviceGetMigMode", device, &current, &pending) == success && current != 0;
+  read_health(device, gpu);
+  read_holders(device, gpu);
+  return gpu;
 }
 
-void Nvml::read_health(void* device, Card& card) const {
+void Nvml::read_health(void* device, GpuInfo& gpu) const {
   std::uint64_t errors = 0;
   if (ask("nvmlDeviceGetTotalEccErrors", device, uncorrected_errors, volatile_counter, &errors) == success)
-    card.ecc_errors = errors;
+    gpu.ecc_errors = errors;
   unsigned corrected = 0;
   unsigned uncorrected = 0;
   unsigned pending = 0;
   unsigned failure = 0;
   if (ask("nvmlDeviceGetRemappedRows", device, &corrected, &uncorrected, &pending, &failure) != success) return;
-  card.remap_pending = pending != 0;
-  card.remap_failed = failure != 0;
+  gpu.remap_pending = pending != 0;
+  gpu.remap_failed = failure != 0;
 }
 
-void Nvml::read_holders(void* device, Card& card) const {
+void Nvml::read_holders(void* device, GpuInfo& gpu) const {
   for (const char* list : {"nvmlDeviceGetComputeRunningProcesses", "nvmlDeviceGetGraphicsRunningProcesses"}) {
     std::vector<Process> processes(1024);
     auto count = static_cast<unsigned>(processes.size());
@@ -127,7 +127,7 @@ void Nvml::read_holders(void* device, Card& card) const {
     processes.resize(std::min<std::size_t>(count, processes.size()));
     // A process that both computes and draws is in both lists, with the same memory.
     for (const Process& process : processes)
-      card.holders[process.pid] = process.bytes == not_available ? 0 : process.bytes;
+      gpu.holders[process.pid] = process.bytes == not_available ? 0 : process.bytes;
   }
 }
 

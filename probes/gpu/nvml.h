@@ -22,7 +22,7 @@ class Nvml {
   };
 
   // What a card does not support, or this user may not ask, is left as it is here.
-  struct Card {
+  struct GpuInfo {
     std::string name;
     std::string uuid;
     std::string capability;  // "8.6".
@@ -46,20 +46,20 @@ class Nvml {
 
   // In NVML's order, which is the bus's and need not be CUDA's. CUDA_VISIBLE_DEVICES hides none of them.
   // A lost one keeps its place, so that the others keep their indexes.
-  std::vector<Card> cards() const;
+  std::vector<GpuInfo> gpus() const;
   // Whether it counts a GPU that this process may not open, as under a scheduler's cgroup.
   bool denies_a_gpu() const;
-  std::optional<Card> card_at(const std::string& pci_bus_id) const;
-  std::optional<Card> card_called(const std::string& uuid) const;  // Also a MIG instance.
+  std::optional<GpuInfo> gpu_at(const std::string& pci_bus_id) const;
+  std::optional<GpuInfo> gpu_called(const std::string& uuid) const;  // Also a MIG instance.
 
  private:
   template <typename... Arguments>
   int ask(const char* function, Arguments... arguments) const;
   template <typename... Device>
   std::string text_of(const char* function, Device... device) const;
-  void read_health(void* device, Card& card) const;
-  void read_holders(void* device, Card& card) const;
-  Card describe(void* device) const;
+  void read_health(void* device, GpuInfo& gpu) const;
+  void read_holders(void* device, GpuInfo& gpu) const;
+  GpuInfo describe(void* device) const;
 
   Library library_;
   int status_;

@@ -7,14 +7,14 @@
 #include "device_probes.h"
 #include "gpu/cuda_driver.h"
 #include "gpu/cudnn_convolution.h"
-#include "gpu/granted_cards.h"
+#include "gpu/granted_gpus.h"
 #include "gpu/logged_convolution.h"
 
 namespace probe {
 namespace {
 
 // The card may be someone else's, so no more than this is taken, and no more than half of what is free.
-constexpr double most_bytes = 2.0 * (1U << 30U);
+constexpr double max_total_bytes = 2.0 * (1U << 30U);
 
 struct Footprint {
   double input;
@@ -64,14 +64,14 @@ Verdict too_large(double needed, double free) {
 // NVML answers for a card that is too full for a context.
 void check_room(const Loader& loader, double needed) {
   const Nvml nvml(loader.open("libnvidia-ml.so.1"));
-  const Grant grant = granted_cards(nvml, nvml.cards());
-  if (grant.cards.empty() || !grant.identified) return;
+  const Grant grant = granted_gpus(nvml, nvml.gpus());
+  if (grant.gpus.empty() || !grant.identified) return;
   std::uint64_t free = 0;
   std::uint64_t total = 0;
-  for (const Nvml::Card& card : grant.cards) {
-    if (!card.memory) return;
-    free = std::max(free, card.memory->free);
-    total = std::max(total, card.memory->total);
+  for (const Nvml::GpuInfo& gpu_info : grant.gpus) {
+    if (!gpu_info.memory) return;
+    free = std::max(free, gpu_info.memory->free);
+    total = std::max(total, gpu_info.memory->total);
   }
   if (needed <= static_cast<double>(free)) return;
   observe("replay.total", std::to_string(total));
@@ -94,7 +94,7 @@ Verdict run(const Loader& loader, const Library& cudnn, const CudnnConvolution& 
   const double needed = bytes.sum() + static_cast<double>(algorithm.workspace_bytes);
   const auto free = static_cast<double>(gpu.free_bytes());
   if (needed > free) return too_large(needed, free);
-  if (needed > std::min(most_bytes, free / 2))
+  if (needed > std::min(max_total_bytes, free / 2))
     return skipped("its " + mebibytes(needed) + " are more than a probe takes");
   const auto allocate = [&](double size) { return gpu.allocate(static_cast<std::size_t>(size)); };
   convolution.run(handle, logged.pass, algorithm,

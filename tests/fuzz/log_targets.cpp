@@ -55,10 +55,10 @@ class EventChecker : public Listener {
     return offset == std::string_view::npos ? std::nullopt : std::optional(offset);
   }
   bool is(LineKind kind, std::string_view text) const override { return matcher().book().is_line(kind, text); }
-  void aftermath(std::int64_t /*order*/, Aftermath /*aftermath*/) override {}
+  void later_output(std::int64_t /*order*/, LaterOutput /*aftermath*/) override {}
   void event(Event&& event) override {
     expect(event.first_line <= event.line && event.line <= event.last_line, "an event's line is within its span");
-    expect(event.message.size() < 2 * longest_message && event.frames.size() <= most_frames, "an event is bounded");
+    expect(event.message.size() < 2 * max_message_bytes && event.frames.size() <= max_frames, "an event is bounded");
     expect(event.operands.empty() || event.operands.size() == 2, "a comparison has two sides");
   }
 };

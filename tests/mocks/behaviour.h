@@ -23,6 +23,6 @@ inline bool breaks(const std::string& function) {
   return behaves("fail:" + function);
 }
 
-inline int card_count() {
-  return std::stoi(setting("MOCK_CARDS", "1"));
+inline int gpu_count() {
+  return std::stoi(setting("MOCK_GPUS", "1"));
 }

@@ -1,4 +1,4 @@
-// A driver with MOCK_CARDS cards, whose memory is the host's.
+// A driver with MOCK_GPUS cards, whose memory is the host's.
 
 #include <cuda.h>
 #include <unistd.h>
@@ -15,11 +15,11 @@ namespace {
 
 CUdevice current = 0;
 
-std::vector<CUdevice> visible_cards() {
+std::vector<CUdevice> visible_gpus() {
   std::istringstream list(setting("CUDA_VISIBLE_DEVICES", "0,1,2,3,4,5,6,7"));
-  std::vector<CUdevice> cards;
-  for (int card = 0; list >> card && card >= 0 && card < card_count(); list.ignore()) cards.push_back(card);
-  return cards;
+  std::vector<CUdevice> gpus;
+  for (int gpu = 0; list >> gpu && gpu >= 0 && gpu < gpu_count(); list.ignore()) gpus.push_back(gpu);
+  return gpus;
 }
 
 }  // namespace
@@ -31,8 +31,7 @@ CUresult cuDriverGetVersion(int* version) {
 
 CUresult cuInit(unsigned) {
   while (behaves("hang")) pause();
-  return behaves("no-device") || behaves("not-started") || visible_cards().empty() ? CUDA_ERROR_NO_DEVICE
-                                                                                   : CUDA_SUCCESS;
+  return behaves("no-device") || behaves("not-started") || visible_gpus().empty() ? CUDA_ERROR_NO_DEVICE : CUDA_SUCCESS;
 }
 
 CUresult cuGetErrorName(CUresult error, const char** name) {
@@ -42,12 +41,12 @@ CUresult cuGetErrorName(CUresult error, const char** name) {
 }
 
 CUresult cuDeviceGetCount(int* count) {
-  *count = static_cast<int>(visible_cards().size());
+  *count = static_cast<int>(visible_gpus().size());
   return CUDA_SUCCESS;
 }
 
 CUresult cuDeviceGet(CUdevice* device, int ordinal) {
-  *device = visible_cards().at(static_cast<std::size_t>(ordinal));
+  *device = visible_gpus().at(static_cast<std::size_t>(ordinal));
   return CUDA_SUCCESS;
 }
 
@@ -69,7 +68,7 @@ CUresult cuDeviceGetAttribute(int* value, CUdevice_attribute attribute, CUdevice
 CUresult cuDevicePrimaryCtxRetain(CUcontext*, CUdevice device) {
   current = device;
   // Such a card must not be touched.
-  if (device == card_count() - 1 && (behaves("full") || behaves("exclusive"))) std::abort();
+  if (device == gpu_count() - 1 && (behaves("full") || behaves("exclusive"))) std::abort();
   return breaks(__func__) ? CUDA_ERROR_UNKNOWN : CUDA_SUCCESS;
 }
 
@@ -122,6 +121,6 @@ CUresult cuLaunchKernel(CUfunction, unsigned, unsigned, unsigned, unsigned threa
                         CUstream, void** parameters, void**) {
   float* values = *static_cast<float**>(parameters[0]);
   for (unsigned i = 0; i < threads; ++i) values[i] = values[i] * 3 + static_cast<float>(i);
-  if (current == card_count() - 1 && behaves("wrong-kernel")) values[17] += 1;
+  if (current == gpu_count() - 1 && behaves("wrong-kernel")) values[17] += 1;
   return breaks(__func__) ? CUDA_ERROR_LAUNCH_FAILED : CUDA_SUCCESS;
 }

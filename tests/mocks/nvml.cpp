@@ -17,7 +17,7 @@ struct Process {
 };
 
 bool is(Device device, std::string_view behaviour) {
-  return device == card_count() - 1 && behaves(behaviour);
+  return device == gpu_count() - 1 && behaves(behaviour);
 }
 
 }  // namespace
@@ -34,7 +34,7 @@ int nvmlSystemGetDriverVersion(char* version, unsigned size) {
 }
 
 int nvmlDeviceGetCount_v2(unsigned* count) {
-  *count = behaves("not-started") ? 0 : static_cast<unsigned>(card_count());
+  *count = behaves("not-started") ? 0 : static_cast<unsigned>(gpu_count());
   return 0;
 }
 
@@ -95,7 +95,7 @@ int nvmlDeviceGetRemappedRows(Device device, unsigned*, unsigned*, unsigned* pen
 
 // MOCK_HOLDERS="PID MEBIBYTES PID MEBIBYTES ...".
 int nvmlDeviceGetComputeRunningProcesses(Device device, unsigned* count, Process* processes) {
-  std::istringstream holders(device == card_count() - 1 ? setting("MOCK_HOLDERS") : "");
+  std::istringstream holders(device == gpu_count() - 1 ? setting("MOCK_HOLDERS") : "");
   *count = 0;
   for (Process each{}; holders >> each.pid >> each.bytes;) processes[(*count)++] = {each.pid, each.bytes << 20U};
   return 0;

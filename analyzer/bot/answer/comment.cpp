@@ -16,8 +16,8 @@ using markdown::fenced;
 using markdown::prose;
 using Sections = std::vector<std::string>;
 
-constexpr std::size_t largest_comment = 60000;  // GitHub refuses more than 65,536 characters.
-constexpr std::size_t longest_quote = 700;
+constexpr std::size_t max_comment_bytes = 60000;  // GitHub refuses more than 65,536 characters.
+constexpr std::size_t max_quote_bytes = 700;
 constexpr std::size_t fixes_in_view = 2;
 
 std::string in_words(std::vector<std::string> items) {
@@ -32,7 +32,7 @@ std::string quotation(const Event& origin) {
                             : origin.file == "issue"            ? "your report"
                             : origin.file.starts_with("reply ") ? "your reply"
                                                                 : code(origin.file) + line;
-  return fmt::format("From {}:\n\n{}", place, fenced(origin.message, "text", longest_quote));
+  return fmt::format("From {}:\n\n{}", place, fenced(origin.message, "text", max_quote_bytes));
 }
 
 std::string probe_offer(const std::string& name, const std::string& purpose) {
@@ -87,9 +87,9 @@ std::size_t add_candidates(const Verdict& verdict, Sections& sections) {
 }
 
 std::string what_the_probes_changed(const Diagnosis& diagnosis) {
-  if (diagnosis.probes.standing == Standing::elsewhere)
+  if (diagnosis.probes.match == EnvironmentMatch::elsewhere)
     return "Your probe report does not count, since " + prose(diagnosis.probes.reason) + ".\n\n";
-  if (diagnosis.probes.standing != Standing::same || diagnosis.causes.empty() ||
+  if (diagnosis.probes.match != EnvironmentMatch::same || diagnosis.causes.empty() ||
       diagnosis.causes[0].confidence == Confidence::confirmed)
     return "";
   std::vector<std::string> excluded;
@@ -145,7 +145,7 @@ std::string write_comment(const Verdict& verdict, const std::vector<Duplicate>& 
   // Whole sections are left out, since one that was cut could leave a fence open.
   std::string text = marker(strong_fingerprint(diagnosis));
   for (const std::string& section : sections) {
-    if (text.size() + section.size() + footer.size() <= largest_comment) text += section;
+    if (text.size() + section.size() + footer.size() <= max_comment_bytes) text += section;
   }
   return text + footer;
 }

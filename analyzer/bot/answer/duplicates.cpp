@@ -12,10 +12,10 @@
 namespace checkfail::bot {
 namespace {
 
-constexpr std::size_t most_links = 3;
-constexpr std::size_t most_words = 10;
-constexpr std::size_t most_threads_read = 6;
-constexpr std::size_t most_remembered = 100000;
+constexpr std::size_t max_links = 3;
+constexpr std::size_t max_words = 10;
+constexpr std::size_t max_threads_read = 6;
+constexpr std::size_t max_remembered = 100000;
 
 // The longest run of plain words in the error. Numbers and paths differ between reports, and anything else could be
 // an operator of the search.
@@ -27,7 +27,7 @@ std::vector<std::string> phrase_to_seek(const Event& origin) {
   for (const std::string_view piece : split(message, ' ')) {
     const Match word = plain.find(piece);
     if (!word) run.clear();
-    if (word && run.size() < most_words) run.emplace_back(word[1]);
+    if (word && run.size() < max_words) run.emplace_back(word[1]);
     if (join(run, " ").size() > join(best, " ").size()) best = run;
   }
   return best;
@@ -35,7 +35,7 @@ std::vector<std::string> phrase_to_seek(const Event& origin) {
 
 const std::string& fingerprint_of_text(const Issue& issue, const Project& project) {
   std::map<std::size_t, std::string>& known = project.rules->fingerprints;
-  if (known.size() > most_remembered) known.clear();
+  if (known.size() > max_remembered) known.clear();
   const auto [entry, added] = known.try_emplace(std::hash<std::string>()(issue.title + '\0' + issue.opening.body));
   if (added)
     entry->second = strong_fingerprint(judge_report(issue.title, {{"issue", issue.opening.body}}, project).diagnosis);
@@ -69,14 +69,14 @@ class Finder {
     }
   }
 
-  bool satisfied() const { return found_.size() >= most_links; }
+  bool satisfied() const { return found_.size() >= max_links; }
 
   // Closed issues hold the answers.
   std::vector<Duplicate> best() const {
     std::vector<Duplicate> all;
     for (const auto& [number, closed] : found_) all.push_back({number, closed});
     std::stable_partition(all.begin(), all.end(), [](const Duplicate& duplicate) { return duplicate.closed; });
-    if (all.size() > most_links) all.resize(most_links);
+    if (all.size() > max_links) all.resize(max_links);
     return all;
   }
 
@@ -90,7 +90,7 @@ class Finder {
   }
 
   bool has_our_mark(const Issue& issue) {
-    if (issue.comments == 0 || ++threads_read_ > most_threads_read) return false;
+    if (issue.comments == 0 || ++threads_read_ > max_threads_read) return false;
     const std::vector<Post> posts = tracker_.comments(issue.id);
     return std::any_of(posts.begin(), posts.end(), [&](const Post& post) {
       return fingerprint_in_marker(post.body) == fingerprint_ && lowered(post.author) == lowered(tracker_.own_login());

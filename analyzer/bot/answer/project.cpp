@@ -9,7 +9,7 @@
 namespace checkfail::bot {
 namespace {
 
-constexpr std::size_t most_rule_entries = 100;
+constexpr std::size_t max_rule_entries = 100;
 const char* const settings_file = ".checkfail-bot.toml";
 
 Rulebook load_with_built_in(std::vector<RuleFile> more, const std::string& note) {
@@ -28,8 +28,8 @@ std::vector<RuleFile> fetch_rules(Tracker& tracker, const std::string& repositor
   std::vector<std::string> folders{".checkfail"};
   for (std::size_t next = 0; next < folders.size(); ++next) {
     for (const RepositoryEntry& entry : tracker.folder(repository, folders[next])) {
-      if (files.size() + folders.size() > most_rule_entries)
-        throw Error(fmt::format(".checkfail/ holds more than {} files; merge some", most_rule_entries));
+      if (files.size() + folders.size() > max_rule_entries)
+        throw Error(fmt::format(".checkfail/ holds more than {} files; merge some", max_rule_entries));
       if (entry.folder) {
         folders.push_back(entry.path);
       } else if (entry.path.ends_with(".toml")) {

@@ -61,7 +61,7 @@ std::string packaging_of(const Diagnosis& diagnosis, const Context& context) {
 }
 
 bool was_probed(const Cause& cause, const ProbeReport& probes) {
-  return probes.standing == Standing::same &&
+  return probes.match == EnvironmentMatch::same &&
          std::any_of(cause.probes.begin(), cause.probes.end(), [&](const std::string& id) {
            const ProbeResult* result = find_rule(probes.results, id);
            return result != nullptr && result->status != ProbeStatus::skipped;
@@ -84,7 +84,8 @@ std::optional<Question> deciding_question(const Analysis& analysis, const Diagno
     if (!command) continue;
     const auto output = context.look_up("question-answered", *command);
     const Pattern answer(output.value_or(""));
-    if (output && std::any_of(texts.begin(), texts.end(), [&](const NamedText& text) { return answer.in(text.text); }))
+    if (output &&
+        std::any_of(texts.begin(), texts.end(), [&](const NamedText& text) { return answer.matches(text.text); }))
       continue;
     add_once(question.subjects, *subject);
     add_once(question.commands, *command);

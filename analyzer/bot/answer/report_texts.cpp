@@ -14,10 +14,10 @@
 namespace checkfail::bot {
 namespace {
 
-constexpr std::size_t most_attachments = 10;
-constexpr std::size_t largest_download = 25UL << 20U;  // The most that GitHub lets anyone upload.
-constexpr std::size_t most_text = 64UL << 20U;
-constexpr std::size_t most_texts = 1000;
+constexpr std::size_t max_attachments = 10;
+constexpr std::size_t max_download_bytes = 25UL << 20U;  // The most that GitHub lets anyone upload.
+constexpr std::size_t max_total_text_bytes = 64UL << 20U;
+constexpr std::size_t max_texts = 1000;
 constexpr std::chrono::seconds time_for_all{60};
 
 std::vector<Attachment> worth_fetching(const Thread& thread) {
@@ -29,8 +29,8 @@ std::vector<Attachment> worth_fetching(const Thread& thread) {
       all.insert(all.end(), post.attachments.begin(), post.attachments.end());
   }
   std::set<std::string> seen;
-  std::erase_if(all,
-                [&](const Attachment& file) { return no_log.in(file.name) || !seen.insert(file.url.text()).second; });
+  std::erase_if(
+      all, [&](const Attachment& file) { return no_log.matches(file.name) || !seen.insert(file.url.text()).second; });
   return all;
 }
 
@@ -43,11 +43,11 @@ void unpack(const std::string& name, std::string_view bytes, Clock::time_point d
     return plain.read(buffer, size);
   });
   const auto keep = [&](const std::string& member, Source& text) {
-    if (result.texts.size() == most_texts) throw Error("there are too many files");
+    if (result.texts.size() == max_texts) throw Error("there are too many files");
     result.texts.push_back({member, read_up_to(text, room)});
     room -= result.texts.back().text.size();
     if (!text.peek(1).empty())
-      throw Error(fmt::format("the attachments hold more than {} MiB of text", most_text >> 20U));
+      throw Error(fmt::format("the attachments hold more than {} MiB of text", max_total_text_bytes >> 20U));
   };
   read_input(name, timed, {keep, [](const std::string& /*warning*/) {}});
 }
@@ -57,15 +57,15 @@ void unpack(const std::string& name, std::string_view bytes, Clock::time_point d
 Attachments fetch_attachments(const Thread& thread, Tracker& tracker) {
   Attachments result;
   std::vector<Attachment> files = worth_fetching(thread);
-  if (files.size() > most_attachments) {
-    result.notes.push_back(fmt::format("only the first {} attachments were read", most_attachments));
-    files.resize(most_attachments);
+  if (files.size() > max_attachments) {
+    result.notes.push_back(fmt::format("only the first {} attachments were read", max_attachments));
+    files.resize(max_attachments);
   }
   const Clock::time_point deadline = Clock::now() + time_for_all;
-  std::size_t room = most_text;
+  std::size_t room = max_total_text_bytes;
   for (const Attachment& file : files) {
     try {
-      unpack(file.name, tracker.download(file.url, largest_download, deadline), deadline, room, result);
+      unpack(file.name, tracker.download(file.url, max_download_bytes, deadline), deadline, room, result);
     } catch (const TrackerError& error) {
       result.incomplete = result.incomplete || error.kind == TrackerError::Kind::passing;
       result.notes.push_back(fmt::format("the attachment {} was not read: {}", file.name, error.what()));

@@ -111,18 +111,18 @@ void Responder::set_labels(const Issue& issue, const Verdict& verdict, const Set
 }
 
 void Responder::respond(const Job& job) {
-  constexpr int most_rounds = 3;
+  constexpr int max_rounds = 3;
   Thread thread = read_thread(tracker_, job.issue);
   const Project& project = projects_.open(job.issue.repository, job.commanded);
   // A process that read the thread earlier can write later than one that read it last. So each looks again.
-  for (int round = 1; round <= most_rounds; ++round) {
+  for (int round = 1; round <= max_rounds; ++round) {
     remove_twins(thread);
-    const Manners manners = manners_for(thread, job.commanded, project.settings, tracker_);
-    if (!manners.stand_down.empty()) {
+    const ResponsePolicy policy = response_policy(thread, job.commanded, project.settings, tracker_);
+    if (!policy.stand_down.empty()) {
       remove_retracted_words(thread, project);
-      return log(job.issue.text() + ": stands down: " + manners.stand_down);
+      return log(job.issue.text() + ": stands down: " + policy.stand_down);
     }
-    const Draft draft = draft_for(thread, project, manners.invited);
+    const Draft draft = draft_for(thread, project, policy.invited);
     if (draft.incomplete) throw TrackerError(TrackerError::Kind::passing, "an attachment could not be fetched");
     if (draft.comment.empty()) {
       remove_retracted_words(thread, project);
@@ -142,13 +142,13 @@ void Responder::respond(const Job& job) {
 void Responder::show(const IssueId& id) {
   const Thread thread = read_thread(tracker_, id);
   const Project& project = projects_.open(id.repository, false);
-  const Manners manners = manners_for(thread, false, project.settings, tracker_);
-  const Draft draft = draft_for(thread, project, manners.invited);
+  const ResponsePolicy policy = response_policy(thread, false, project.settings, tracker_);
+  const Draft draft = draft_for(thread, project, policy.invited);
   print(draft.comment);
   if (draft.comment.empty()) log(id.text() + ": would stay silent: " + draft.verdict.reason);
   for (const std::string& label : plan_labels(thread.issue, draft.verdict, project.settings, tracker_).add)
     log(id.text() + ": would set the label " + label);
-  if (!manners.stand_down.empty()) log(id.text() + ": would stand down: " + manners.stand_down);
+  if (!policy.stand_down.empty()) log(id.text() + ": would stand down: " + policy.stand_down);
 }
 
 }  // namespace checkfail::bot

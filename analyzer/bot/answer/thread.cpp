@@ -81,12 +81,12 @@ bool is_command(std::string_view body) {
 bool is_bot(const Post& post, const Settings& settings) {
   static const Pattern usual_name(R"(\[bot\]$|(?:^|[-_.])(?:ro)?bot$|^(?:renovate|dependabot)$)");
   const std::string login = lowered(post.author);
-  return post.by_bot || usual_name.in(login) ||
+  return post.by_bot || usual_name.matches(login) ||
          std::any_of(settings.bots.begin(), settings.bots.end(),
                      [&](const std::string& name) { return lowered(name) == login; });
 }
 
-Manners manners_for(const Thread& thread, bool commanded, const Settings& settings, Tracker& tracker) {
+ResponsePolicy response_policy(const Thread& thread, bool commanded, const Settings& settings, Tracker& tracker) {
   const Issue& issue = thread.issue;
   if (issue.pull_request) return {"it is a pull request"};
   if (is_bot(issue.opening, settings)) return {"a bot opened it"};

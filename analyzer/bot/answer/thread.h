@@ -32,12 +32,12 @@ bool is_command(std::string_view body);
 
 bool is_bot(const Post& post, const Settings& settings);
 
-struct Manners {
+struct ResponsePolicy {
   std::string stand_down;  // Why the bot must leave the issue alone; empty if it need not.
   bool invited = false;    // The maintainers' last word is the command.
 };
 
 // `commanded` says that the command is what set the bot going, which alone lets it onto a closed issue.
-Manners manners_for(const Thread& thread, bool commanded, const Settings& settings, Tracker& tracker);
+ResponsePolicy response_policy(const Thread& thread, bool commanded, const Settings& settings, Tracker& tracker);
 
 }  // namespace checkfail::bot

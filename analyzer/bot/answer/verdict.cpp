@@ -72,7 +72,7 @@ std::string why_no_answer(const Diagnosis& diagnosis, const Rulebook& book) {
 
 bool probes_would_help(const Analysis& analysis, const Diagnosis& diagnosis, const Rulebook& book) {
   const auto os = analysis.context().get("os");
-  if ((os && *os != "linux") || diagnosis.probes.standing == Standing::same) return false;
+  if ((os && *os != "linux") || diagnosis.probes.match == EnvironmentMatch::same) return false;
   const std::vector<std::string> ids = analysis.wanted_probes();
   // `checkfail probe` has neither the log nor the live job, and some probes need one of them.
   const Context no_log(book);

@@ -20,10 +20,10 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::size_t most_jobs = 100000;
-constexpr int most_failures = 1000;  // About a week, at the longest pause.
-constexpr std::chrono::seconds longest_pause{600};
-constexpr std::size_t most_deaths = 5;
+constexpr std::size_t max_jobs = 100000;
+constexpr int max_failures = 1000;  // About a week, at the longest pause.
+constexpr std::chrono::seconds max_pause{600};
+constexpr std::size_t max_deaths = 5;
 
 // The file is this line, and then a dot for each time that the process died while it ran the job.
 std::string line_of(const Job& job) {
@@ -67,7 +67,7 @@ void Spool::restore(const fs::path& file) {
     throw Error(file.string() + ": a newer checkfail-bot left this delivery; let that one finish it");
   const Match match = form.find(text);
   if (!match || !is_repository_name(match[1])) return set_aside(file, "it is damaged");
-  if (match[4].size() >= most_deaths) return set_aside(file, "the server keeps dying while it works on it");
+  if (match[4].size() >= max_deaths) return set_aside(file, "the server keeps dying while it works on it");
   enqueue({{{std::string(match[1]), to_integer(match[2]).value_or(0)}, !match[3].empty()}, {file}});
   ++size_;
 }
@@ -87,7 +87,7 @@ void Spool::enqueue(Batch batch) {
 
 void Spool::add(const Job& job) {
   std::unique_lock lock(mutex_);
-  if (size_ >= most_jobs) throw Error("too many deliveries are waiting");
+  if (size_ >= max_jobs) throw Error("too many deliveries are waiting");
   const std::string name = std::to_string(++last_number_);
   lock.unlock();
 
@@ -109,7 +109,7 @@ std::optional<Spool::Batch> Spool::take() {
   std::unique_lock lock(mutex_);
   while (!closed_) {
     const Clock::time_point now = Clock::now();
-    Clock::time_point soonest = now + longest_pause;
+    Clock::time_point soonest = now + max_pause;
     for (auto batch = waiting_.begin(); batch != waiting_.end(); ++batch) {
       soonest = std::min(soonest, batch->due);
       if (batch->due > now) continue;
@@ -136,12 +136,12 @@ void Spool::give_up(const Batch& batch) {
 }
 
 void Spool::postpone(Batch batch) {
-  if (++batch.failures >= most_failures) return give_up(batch);
+  if (++batch.failures >= max_failures) return give_up(batch);
   // The process lived, so the dots go.
   std::string line;
   std::error_code ignored;
   if (std::getline(std::ifstream(batch.files[0]), line)) fs::resize_file(batch.files[0], line.size() + 1, ignored);
-  batch.due = Clock::now() + std::min(longest_pause, std::chrono::seconds(1L << std::min(batch.failures - 1, 10)));
+  batch.due = Clock::now() + std::min(max_pause, std::chrono::seconds(1L << std::min(batch.failures - 1, 10)));
   const std::lock_guard lock(mutex_);
   enqueue(std::move(batch));
 }

@@ -13,7 +13,7 @@
 namespace checkfail::bot {
 namespace {
 
-constexpr std::size_t largest_payload = 8UL << 20U;
+constexpr std::size_t max_payload_bytes = 8UL << 20U;
 constexpr std::size_t threads = 16;
 constexpr std::string_view form_type = "application/x-www-form-urlencoded";
 
@@ -63,7 +63,7 @@ WebhookServer::WebhookServer(const Options& options, std::function<Answer(const 
   server_->new_task_queue = [] { return new httplib::ThreadPool(threads); };
   server_->set_keep_alive_max_count(1);  // An idle connection would hold a thread.
   server_->set_read_timeout(5);
-  server_->set_payload_max_length(largest_payload);
+  server_->set_payload_max_length(max_payload_bytes);
   // Not the library's SO_REUSEPORT, with which a second server would silently take half the deliveries.
   server_->set_socket_options([this](int socket) {
     const int yes = 1;
@@ -83,7 +83,7 @@ WebhookServer::WebhookServer(const Options& options, std::function<Answer(const 
     std::string body;
     bool too_large = false;
     const bool whole = read([&](const char* bytes, std::size_t size) {
-      too_large = body.size() + size > largest_payload;
+      too_large = body.size() + size > max_payload_bytes;
       if (!too_large) body.append(bytes, size);
       return !too_large;
     });

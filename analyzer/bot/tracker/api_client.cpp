@@ -16,8 +16,8 @@ namespace {
 using Kind = TrackerError::Kind;
 using std::chrono::seconds;
 
-constexpr int most_tries = 4;
-constexpr int most_redirects = 3;
+constexpr int max_tries = 4;
+constexpr int max_redirects = 3;
 
 std::string message_in(const Reply& reply) {
   static const Pattern message(R"re("message"\s*:\s*"((?:[^"\\]|\\.)*)")re");
@@ -42,12 +42,12 @@ TrackerError failure_of(const Call& call, const Url& url, const Reply& reply, bo
   if (reply.status == 0) return {Kind::passing, what + reply.failure};
   const std::string said = fmt::format("{}status {}{}", what, reply.status, message_in(reply));
   if (limited || reply.status >= 500 || reply.status == 408) return {Kind::passing, said};
-  const std::string mend =
+  const std::string remedy =
       has_token ? "the token needs " + call.needs : "set CHECKFAIL_TOKEN to one with " + call.needs;
   if (reply.status == 401 && has_token)
     return {Kind::refused, said + "; the token is wrong or has expired: give one with " + call.needs};
-  if (reply.status == 401 || reply.status == 403) return {Kind::refused, said + "; " + mend};
-  if (reply.status == 404) return {Kind::missing, fmt::format("{}; if it exists, {} on this repository", said, mend)};
+  if (reply.status == 401 || reply.status == 403) return {Kind::refused, said + "; " + remedy};
+  if (reply.status == 404) return {Kind::missing, fmt::format("{}; if it exists, {} on this repository", said, remedy)};
   return {reply.status == 410 ? Kind::missing : Kind::invalid, said};
 }
 
@@ -100,7 +100,7 @@ Reply ApiClient::call_at(Url url, const Call& call) {
     if (reply.ok()) return reply;
     if (reply.redirects()) {
       const std::optional<Url> next = parse_url(reply.header("location"), &request.url);
-      if (!next || next->origin != root_.origin || ++redirects > most_redirects) {
+      if (!next || next->origin != root_.origin || ++redirects > max_redirects) {
         throw TrackerError(Kind::refused, request.url.origin + request.url.path +
                                               " redirects away from the tracker, or in a circle; check --url");
       }
@@ -109,8 +109,7 @@ Reply ApiClient::call_at(Url url, const Call& call) {
     }
     const TrackerError error = failure_of(call, request.url, reply, limited, !connection_.token.empty());
     const bool repeatable = limited || call.method != "POST";
-    if (error.kind != Kind::passing || !repeatable || tries == (call.search ? 2 : most_tries))
-      throw TrackerError(error);
+    if (error.kind != Kind::passing || !repeatable || tries == (call.search ? 2 : max_tries)) throw TrackerError(error);
     if (!limited) shutdown_.sleep_until(Clock::now() + std::chrono::milliseconds(250) * (1U << tries));
     ++tries;
   }

@@ -57,10 +57,10 @@ std::size_t take_body(char* bytes, std::size_t /*unit*/, std::size_t size, void*
 }
 
 std::size_t take_header(char* bytes, std::size_t /*unit*/, std::size_t size, void* data) {
-  constexpr std::size_t most_headers = 200;
+  constexpr std::size_t max_headers = 200;
   Values& headers = static_cast<Transfer*>(data)->reply.headers;
   const std::string_view line(bytes, size);
-  if (const std::size_t colon = line.find(':'); colon != std::string_view::npos && headers.size() < most_headers)
+  if (const std::size_t colon = line.find(':'); colon != std::string_view::npos && headers.size() < max_headers)
     headers[lowered(line.substr(0, colon))] = trim(line.substr(colon + 1));
   return size;
 }
@@ -116,7 +116,7 @@ Reply Http::send(const Request& request) {
   std::unique_ptr<curl_slist, void (*)(curl_slist*)> headers(curl_slist_append(nullptr, "Expect:"),
                                                              curl_slist_free_all);
   for (const std::string& header : request.headers) curl_slist_append(headers.get(), header.c_str());
-  Transfer transfer{{}, request.largest_reply};
+  Transfer transfer{{}, request.max_reply_bytes};
   std::array<char, CURL_ERROR_SIZE> failure{};
 
   trust_the_system(curl);

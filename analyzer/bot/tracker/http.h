@@ -34,7 +34,7 @@ struct Request {
   Url url;
   std::vector<std::string> headers;
   std::string body;
-  std::size_t largest_reply = 64UL << 20U;
+  std::size_t max_reply_bytes = 64UL << 20U;
   std::chrono::milliseconds time_limit{30000};
 };
 

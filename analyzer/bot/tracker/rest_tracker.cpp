@@ -34,7 +34,7 @@ TrackerError not_understood(const Call& call) {
 
 bool is_repository_name(std::string_view text) {
   static const Pattern name(R"(^\w[\w.-]{0,99}/[\w.-]{1,100}$)");
-  return name.in(text) && !text.ends_with("/.") && !text.ends_with("/..");
+  return name.matches(text) && !text.ends_with("/.") && !text.ends_with("/..");
 }
 
 RestTracker::RestTracker(Dialect dialect, Connection connection, Shutdown& shutdown)
@@ -179,7 +179,7 @@ std::vector<RepositoryEntry> RestTracker::folder(const std::string& repository, 
 std::string RestTracker::download(const Url& url, std::size_t largest, Clock::time_point deadline) {
   constexpr int max_download_redirects = 5;
   const std::vector<std::string>& others = connection_.attachment_origins;
-  Request request{.url = url, .largest_reply = largest};
+  Request request{.url = url, .max_reply_bytes = largest};
   for (int redirects = 0; redirects <= max_download_redirects; ++redirects) {
     const bool own = request.url.origin == connection_.site.origin;
     if (!own && std::find(others.begin(), others.end(), request.url.origin) == others.end())

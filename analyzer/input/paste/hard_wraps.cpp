@@ -12,14 +12,14 @@ namespace {
 constexpr std::size_t neighbours = 6;
 constexpr std::size_t narrowest = 60;
 constexpr std::size_t widest = 250;
-constexpr std::size_t longest_join = 64UL << 10U;
+constexpr std::size_t max_join = 64UL << 10U;
 
 bool begins_a_line(std::string_view text) {
   static const Pattern start(
       R"(^(?:\s*$|\s{2}|\t|[IWEF]\d{4,8} |[IWEF] \S+:\d+\]|\[(?:rank|default|[IWEF]\d* |\d+[:,-]|bt\])|\d{4}-\d\d-\d\d|\{"|> |)"
       R"(Traceback|\*\*\*|```|~~~|File "|frame #|#\d+ |[|+]|│|╭|╰|={4}|-{4}|[\w.]+(?:Error|Exception)(?::|$)|)"
       R"(Aborted|Killed|Segmentation|terminate called|During handling|The above exception|(?:INFO|WARNING|ERROR)\b))");
-  return start.in(text);
+  return start.matches(text);
 }
 
 // Lines of one logger begin alike, and are often equally long.
@@ -52,7 +52,7 @@ bool WrapJoiner::could_continue(std::size_t index) const {
 
 bool WrapJoiner::wrapped(std::size_t index) const {
   const Held& line = lines_[index];
-  if (line.width < narrowest || line.width > widest || joined_.size() > longest_join) return false;
+  if (line.width < narrowest || line.width > widest || joined_.size() > max_join) return false;
   // The quickest way out, for a logger's lines.
   if (index + 1 < lines_.size() && begin_alike(line.text, lines_[index + 1].text)) return false;
   bool edge_seen = line.width == 80 || line.width == 120;  // The usual widths need no second witness.

@@ -9,7 +9,7 @@ std::string_view strip_quoting(std::string_view line) {
   static const Pattern quoting(R"(^ {0,3}(?:>(?: |$))+)");
   // The border of a terminal's pane. rich's boxes have a space and then a path or code behind theirs.
   static const Pattern border(R"(^│(?:\S|\s*File "))");
-  if (line.starts_with("│") && border.in(line)) line.remove_prefix(std::string_view("│").size());
+  if (line.starts_with("│") && border.matches(line)) line.remove_prefix(std::string_view("│").size());
   const Match match = contains(line.substr(0, 4), ">") ? quoting.find(line) : Match();
   return match ? line.substr(match.end()) : line;
 }
@@ -41,7 +41,8 @@ std::optional<std::string> strip_markup(std::string_view line) {
   static const Pattern span(R"(^`([^`]*)`?\s*$|^([^`]*)`\s*$|<br ?/?>$)");
   const auto has = [&](char c) { return line.find(c) != std::string_view::npos; };
   const bool leads = trim(line).starts_with('#') || trim(line).starts_with('-');
-  if (!(leads || has('*') || has('`') || has('\\') || contains(line, "](") || contains(line, "<br")) || !any.in(line))
+  if (!(leads || has('*') || has('`') || has('\\') || contains(line, "](") || contains(line, "<br")) ||
+      !any.matches(line))
     return std::nullopt;
   std::string text = escaped.replace_all(link.replace_all(line, R"(\1)"), "***");
   text = bold.replace_all(lead.replace_all(text, R"(\1)"), R"(\1\2\3)");

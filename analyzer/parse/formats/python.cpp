@@ -15,7 +15,7 @@ void undo_splicing(Event& event) {
 }
 
 // A person who retypes an error may drop the space after its colon, or type a full-width colon.
-void mend_colon(Event& event) {
+void repair_colon(Event& event) {
   static const Pattern retyped(R"(^([\w.]+)(?::(['"])|： ?))");
   const std::string& type = event.exception_type;
   if (!type.empty() && event.message.starts_with(type) && event.message.compare(type.size(), 2, ": ") != 0)
@@ -24,7 +24,7 @@ void mend_colon(Event& event) {
 
 void read_exception(Event& event) {
   undo_splicing(event);
-  mend_colon(event);
+  repair_colon(event);
   event.wraps = event.wraps || event.exception_type.ends_with("ExceptionGroup");
 }
 

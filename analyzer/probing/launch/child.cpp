@@ -18,7 +18,7 @@ using Clock = std::chrono::steady_clock;
 using std::chrono::milliseconds;
 
 constexpr int channel_descriptor = 3;
-constexpr std::size_t longest_output = 4096;
+constexpr std::size_t max_output_bytes = 4096;
 
 std::vector<char*> pointers_to(std::vector<std::string>& words) {
   std::vector<char*> pointers;
@@ -75,7 +75,7 @@ bool has_ended(pid_t child) {
 }
 
 // Gives whether anything was read.
-bool read_some(Pipe& output, Pipe& channel, std::size_t longest_channel, ChildResult& result, milliseconds wait) {
+bool read_some(Pipe& output, Pipe& channel, std::size_t max_channel_bytes, ChildResult& result, milliseconds wait) {
   std::array<pollfd, 2> polled{{{output.read.get(), POLLIN, 0}, {channel.read.get(), POLLIN, 0}}};
   const bool both_closed = !output.read && !channel.read;
   if (poll(polled.data(), polled.size(), both_closed ? 1 : static_cast<int>(wait.count())) <= 0) return false;
@@ -88,8 +88,8 @@ bool read_some(Pipe& output, Pipe& channel, std::size_t longest_channel, ChildRe
       (is_output ? output : channel).read.close();
     } else if (is_output) {
       result.output.append(buffer.data(), static_cast<std::size_t>(count));
-      result.output.erase(0, result.output.size() - std::min(result.output.size(), longest_output));
-    } else if (result.channel.size() < longest_channel) {
+      result.output.erase(0, result.output.size() - std::min(result.output.size(), max_output_bytes));
+    } else if (result.channel.size() < max_channel_bytes) {
       result.channel.append(buffer.data(), static_cast<std::size_t>(count));
     }
   }
@@ -111,7 +111,7 @@ ChildResult run_child(const ChildRequest& request) {
   const auto ends_within = [&](milliseconds time) {
     const Clock::time_point deadline = Clock::now() + time;
     while (!has_ended(child) && Clock::now() < deadline)
-      read_some(output, channel, request.longest_channel, result, milliseconds(20));
+      read_some(output, channel, request.max_channel_bytes, result, milliseconds(20));
     return has_ended(child);
   };
   const bool in_time = ends_within(request.time_limit);
@@ -122,7 +122,7 @@ ChildResult run_child(const ChildRequest& request) {
   kill(-child, SIGKILL);
   const Clock::time_point given_up = Clock::now() + std::chrono::seconds(1);
   while (Clock::now() < given_up &&
-         (read_some(output, channel, request.longest_channel, result, milliseconds(2)) || !has_ended(child)))
+         (read_some(output, channel, request.max_channel_bytes, result, milliseconds(2)) || !has_ended(child)))
     continue;
 
   int status = 0;

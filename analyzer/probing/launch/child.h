@@ -13,7 +13,7 @@ struct ChildRequest {
   VariableChanges environment;
   std::chrono::milliseconds time_limit{};
   std::string input;
-  std::size_t longest_channel = 1UL << 20U;
+  std::size_t max_channel_bytes = 1UL << 20U;
   std::chrono::milliseconds grace{};  // How long it gets, after SIGTERM at the time limit, to end work of its own.
 };
 

@@ -13,14 +13,15 @@ namespace {
 std::optional<std::int64_t> stamp_of(std::string_view line) {
   static const Pattern prefix(R"(^[^a-z]*$|[\[|:"=] ?$)");
   static const Pattern not_now(R"((?i)buil[dt]|compiled|released|version|modified|expire)");
-  constexpr std::size_t longest_prefix = 42;
+  constexpr std::size_t max_prefix_bytes = 42;
   constexpr std::size_t reach = 160;
   const std::string_view start = line.substr(0, reach);
   for (std::size_t at = start.find("20"); at != std::string_view::npos; at = start.find("20", at + 1)) {
     const std::optional<Timestamp> time = parse_timestamp(start.substr(at));
     if (!time || !time->year || !time->has_clock) continue;
     const std::string_view before = line.substr(0, at);
-    if (before.ends_with("CANCELLED AT ") || (at <= longest_prefix && prefix.in(before) && !not_now.in(before)))
+    if (before.ends_with("CANCELLED AT ") ||
+        (at <= max_prefix_bytes && prefix.matches(before) && !not_now.matches(before)))
       return to_seconds(*time, Zone::utc);
   }
   return std::nullopt;

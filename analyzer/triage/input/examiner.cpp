@@ -19,8 +19,8 @@ namespace {
 constexpr std::int64_t reach = 150;  // In lines each way from the origin: for its date, and a rule's example.
 constexpr std::int64_t shown_before = 10;
 constexpr std::int64_t shown_after = 6;
-constexpr std::size_t longest_sentence = 1200;
-constexpr std::size_t longest_name = 2000;
+constexpr std::size_t max_sentence_bytes = 1200;
+constexpr std::size_t max_name_bytes = 2000;
 
 Lines lines_of(const Submission& submission, const std::string& file, std::int64_t first, std::int64_t last) {
   Lines lines;
@@ -67,12 +67,12 @@ std::string Examiner::shown(std::string_view text, std::size_t limit) const {
 }
 
 Heading Examiner::heading_of(const Heading& heading) const {
-  Heading result{.name = shown(heading.name, longest_name),
+  Heading result{.name = shown(heading.name, max_name_bytes),
                  .title = shown(heading.title),
                  .url = redacted(heading.url),
                  .state = shown(heading.state, 40),
                  .date = heading.date};
-  result.input = heading.input == heading.name ? result.name : shown(heading.input, longest_name);
+  result.input = heading.input == heading.name ? result.name : shown(heading.input, max_name_bytes);
   for (const std::string& label : heading.labels) result.labels.push_back(shown(label, 80));
   return result;
 }
@@ -82,7 +82,7 @@ void Examiner::describe_origin(const Diagnosis& diagnosis, Report& report) const
   const Event safe{
       .kind = origin.kind, .message = redacted(origin.message), .signal = origin.signal, .exit_code = origin.exit_code};
   report.message = printable(clip(collapse_space(headline(safe)), 400));
-  report.file = shown(origin.file, longest_name);
+  report.file = shown(origin.file, max_name_bytes);
   report.line = origin.line;
   report.rank = origin.rank;
   report.fingerprint = diagnosis.fingerprint;
@@ -109,30 +109,31 @@ void Examiner::describe_cause(const Diagnosis& diagnosis, Report& report) const 
     if (&other != &cause && other.confidence != Confidence::ruled_out) report.other_causes.push_back(other.id);
   }
   if (detail_ != Detail::page) return;
-  report.why = shown(join(cause.evidence, " "), longest_sentence);
-  report.decide = shown(cause.decide, longest_sentence);
+  report.why = shown(join(cause.evidence, " "), max_sentence_bytes);
+  report.decide = shown(cause.decide, max_sentence_bytes);
   for (const Fix& fix : cause.fixes) {
     const RedactedCommand command = redact_ ? redact_command(fix.command) : RedactedCommand{fix.command};
-    report.fixes.push_back({shown(fix.text, longest_sentence), printable(command.text), shown(fix.warning)});
+    report.fixes.push_back({shown(fix.text, max_sentence_bytes), printable(command.text), shown(fix.warning)});
     if (!command.runs) report.fixes.back().text += " Put back what was redacted from the command.";
   }
 }
 
 void Examiner::describe_setup(const Diagnosis& diagnosis, Report& report) const {
-  constexpr std::size_t longest_value = 80;
+  constexpr std::size_t max_value_bytes = 80;
   auto& facets = report.facets;
   for (std::size_t facet = framework_version; facet < host; ++facet) {
     const auto fact = diagnosis.facts.find(facet_names.at(facet).key);
     if (fact == diagnosis.facts.end()) continue;
     const std::string& value = fact->second.value;
-    facets.at(facet) = is_plain_version(value) ? value : shown(facet == gpu ? card_name(value) : value, longest_value);
+    facets.at(facet) =
+        is_plain_version(value) ? value : shown(facet == gpu ? card_name(value) : value, max_value_bytes);
   }
   if (const FrameworkRule* rule = find_rule(book_.frameworks, diagnosis.framework)) facets[framework] = rule->name;
   if (!facets[framework_version].empty()) facets[framework_version].insert(0, facets[framework] + " ");
   // Hosts that redaction made alike are not one host.
   if (!diagnosis.origin) return;
   const std::string& name = diagnosis.site.host.empty() ? diagnosis.origin->host : diagnosis.site.host;
-  if (!name.empty() && shown(name, longest_value) == name) facets[host] = name;
+  if (!name.empty() && shown(name, max_value_bytes) == name) facets[host] = name;
 }
 
 void Examiner::read_surroundings(const Submission& submission, const Diagnosis& diagnosis, Report& report) const {
@@ -150,10 +151,11 @@ void Examiner::read_surroundings(const Submission& submission, const Diagnosis& 
     report.excerpt.text = redacted(report.excerpt.text);
     report.excerpt.text = tidy_lines(report.excerpt, origin.line, report.message);
   }
-  if (detail_ == Detail::specimen) {
+  if (detail_ == Detail::sample) {
     const Signature* signature = find_rule(book_.signatures, diagnosis.signature);
     if (report.cause == unrecognized || (signature != nullptr && signature->generic))
-      report.specimen = std::make_unique<Specimen>(Specimen{origin, diagnosis.signature, diagnosis.key_frame, lines});
+      report.sample =
+          std::make_unique<ErrorSample>(ErrorSample{origin, diagnosis.signature, diagnosis.key_frame, lines});
   }
 }
 

@@ -10,7 +10,7 @@
 namespace checkfail::triage {
 
 // How much is kept of each report.
-enum class Detail { summary, page, specimen };
+enum class Detail { summary, page, sample };
 
 // Diagnoses reports, without probes. One thread may use an examiner at a time.
 class Examiner {

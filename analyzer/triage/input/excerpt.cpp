@@ -10,9 +10,9 @@
 namespace checkfail::triage {
 namespace {
 
-constexpr std::size_t longest_kept = 65536;
-constexpr std::size_t longest_shown = 240;
-constexpr std::size_t longest_origin = 900;
+constexpr std::size_t max_kept_bytes = 65536;
+constexpr std::size_t max_shown_bytes = 240;
+constexpr std::size_t max_origin_bytes = 900;
 
 // The part of a long or redrawn line that matters.
 std::string shorten(std::string_view line, std::string_view message) {
@@ -21,10 +21,10 @@ std::string shorten(std::string_view line, std::string_view message) {
   std::size_t at = message.empty() ? std::string_view::npos : line.find(message.substr(0, sought));
   const std::size_t redrawn = line.rfind('\r', at) + 1;
   line = line.substr(redrawn, line.find('\r', redrawn) - redrawn);
-  if (at == std::string_view::npos) return clip(line, message.empty() ? longest_shown : longest_origin);
+  if (at == std::string_view::npos) return clip(line, message.empty() ? max_shown_bytes : max_origin_bytes);
   at -= redrawn;
-  if (line.size() <= longest_origin || at <= lead) return clip(line, longest_origin);
-  return "[...] " + clip(line.substr(character_start(line, at - lead)), longest_origin);
+  if (line.size() <= max_origin_bytes || at <= lead) return clip(line, max_origin_bytes);
+  return "[...] " + clip(line.substr(character_start(line, at - lead)), max_origin_bytes);
 }
 
 }  // namespace
@@ -41,9 +41,9 @@ Lines read_lines(Source& text, std::int64_t first, std::int64_t last) {
     while (!block.empty() && number <= last) {
       const std::size_t end = std::min(block.find('\n'), block.size());
       if (number >= first && !cut) lines.text += block.substr(0, end);
-      if (!cut && lines.text.size() - line_start > longest_kept) {
+      if (!cut && lines.text.size() - line_start > max_kept_bytes) {
         // At a space, since half a secret would not be redacted.
-        const std::size_t space = lines.text.rfind(' ', line_start + longest_kept);
+        const std::size_t space = lines.text.rfind(' ', line_start + max_kept_bytes);
         lines.text.resize(space == std::string::npos ? line_start : std::max(space, line_start));
         lines.text += " [...]";
         cut = true;

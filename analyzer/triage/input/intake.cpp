@@ -16,7 +16,7 @@
 namespace checkfail::triage {
 namespace {
 
-constexpr std::size_t most_held = 1UL << 20U;  // A longer text is not kept in memory.
+constexpr std::size_t max_held = 1UL << 20U;  // A longer text is not kept in memory.
 
 // As in `checkfail triage . > crashes.txt`.
 bool is_our_output(const struct stat& file) {
@@ -28,11 +28,11 @@ bool is_our_output(const struct stat& file) {
   return output && output->st_dev == file.st_dev && output->st_ino == file.st_ino;
 }
 
-// All of the text, or more than `most_held` of it.
+// All of the text, or more than `max_held` of it.
 std::string read_start(Source& text) {
   std::array<char, 16384> buffer;
   std::string start;
-  for (std::size_t count = 0; start.size() <= most_held && (count = text.read(buffer.data(), buffer.size())) > 0;)
+  for (std::size_t count = 0; start.size() <= max_held && (count = text.read(buffer.data(), buffer.size())) > 0;)
     start.append(buffer.data(), count);
   return start;
 }
@@ -75,7 +75,7 @@ class FileIntake {
     }
     if (whole_file) submission.heading.date = modified_;  // An archive's own time says nothing of its members.
     std::string start = read_start(text);
-    if (start.size() <= most_held) {
+    if (start.size() <= max_held) {
       submission.texts.push_back({name, std::move(start)});
     } else if (whole_file && modified_) {
       submission.paths = {path_};

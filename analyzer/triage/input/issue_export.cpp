@@ -39,13 +39,13 @@ bool are_issue_keys(const std::set<std::string>& keys, bool after_other_lines) {
   const auto has = [&](const char* key) { return keys.contains(key); };
   if (has("number") && (has("title") || has("schema"))) return true;
   return !after_other_lines && (has("number") || has("title") || has("body") || has("comments")) &&
-         std::all_of(keys.begin(), keys.end(), [](const std::string& key) { return known.in(key); });
+         std::all_of(keys.begin(), keys.end(), [](const std::string& key) { return known.matches(key); });
 }
 
 // The other names are those of GitHub's REST API.
 Heading heading_of(const Json& issue, const Heading& file, std::int64_t place) {
   static const Pattern web(R"(^(?i:https?)://[A-Za-z0-9][\w.~:/?#@!$&'*+,;=%()\[\]-]*$)");
-  constexpr std::size_t longest_url = 2000;
+  constexpr std::size_t max_url_bytes = 2000;
   const auto either = [&](const char* key, const char* other) {
     return text_at(issue, issue.contains(key) ? key : other);
   };
@@ -55,7 +55,8 @@ Heading heading_of(const Json& issue, const Heading& file, std::int64_t place) {
                   .input = file.input,
                   .title = text_at(issue, "title"),
                   .state = lowered(text_at(issue, "state"))};
-  if (const std::string url = either("html_url", "url"); url.size() <= longest_url && web.in(url)) heading.url = url;
+  if (const std::string url = either("html_url", "url"); url.size() <= max_url_bytes && web.matches(url))
+    heading.url = url;
   if (const auto time = parse_time(either("createdAt", "created_at"))) heading.date = Date{*time, "issue"};
   for (const Json& label : list_at(issue, "labels")) {
     if (!text_at(label, "name").empty()) heading.labels.emplace_back(text_at(label, "name"));
@@ -104,9 +105,9 @@ std::optional<std::size_t> start_of_records(Source& text) {
 bool is_issue_export(Source& text) {
   static const Pattern empty_list(R"(^\s*\[\s*\]\s*$)");
   constexpr std::size_t sample = 65536;
-  constexpr int most_damaged = 3;
+  constexpr int max_damaged = 3;
   const std::string_view start = text.peek(glance);
-  if (start.size() < glance && empty_list.in(start)) return true;
+  if (start.size() < glance && empty_list.matches(start)) return true;
   const std::optional<std::size_t> offset = start_of_records(text);
   if (!offset) return false;
   // The first sound record decides, unless a damaged one before it already did.
@@ -117,7 +118,7 @@ bool is_issue_export(Source& text) {
     if (verdict || record.adrift) return false;
     if (are_issue_keys(keys_of(record.text), *offset > 0)) {
       verdict = true;
-    } else if ((record.damage.empty() && !parse(record.text).is_discarded()) || ++damaged == most_damaged) {
+    } else if ((record.damage.empty() && !parse(record.text).is_discarded()) || ++damaged == max_damaged) {
       verdict = false;
     }
     return false;

@@ -11,7 +11,7 @@ namespace checkfail::triage {
 namespace {
 
 constexpr int deepest = 64;
-constexpr std::size_t largest_record = 128UL << 20U;
+constexpr std::size_t max_record_bytes = 128UL << 20U;
 
 class Splitter {
  public:
@@ -89,8 +89,8 @@ class Splitter {
   }
 
   void keep(std::string_view text) {
-    if (record_.text.size() > largest_record)
-      record_.damage = fmt::format("is larger than {} MiB", largest_record >> 20U);
+    if (record_.text.size() > max_record_bytes)
+      record_.damage = fmt::format("is larger than {} MiB", max_record_bytes >> 20U);
     if (record_.damage.empty()) record_.text += text;
   }
 

@@ -166,34 +166,36 @@ class Crew {
 
 }  // namespace
 
-Pile read_reports(const std::vector<std::string>& paths, const Rulebook& book, const ReadOptions& options) {
+ReportSet read_reports(const std::vector<std::string>& paths, const Rulebook& book, const ReadOptions& options) {
   std::vector<Input> inputs = list_inputs(paths);
   if (inputs.empty()) throw Error(join(paths, ", ") + ": no file is there; give the folder that holds the logs");
   std::deque<Result> results = Crew(std::move(inputs), book, options).run();
   std::sort(results.begin(), results.end(), [](const Result& a, const Result& b) { return a.position < b.position; });
 
-  Pile pile{.redacted = options.redact};
-  for (const std::string& note : book.notes) pile.notes.push_back(printable(options.redact ? redact(note) : note));
-  pile.reports.reserve(results.size());
+  ReportSet report_set{.redacted = options.redact};
+  for (const std::string& note : book.notes)
+    report_set.notes.push_back(printable(options.redact ? redact(note) : note));
+  report_set.reports.reserve(results.size());
   std::unordered_map<std::string, std::size_t> issues;
   for (; !results.empty(); results.pop_front()) {
     auto& content = results.front().content;
     if (auto* problem = std::get_if<Unreadable>(&content)) {
-      pile.unreadable.push_back(std::move(*problem));
+      report_set.unreadable.push_back(std::move(*problem));
       continue;
     }
     auto& report = std::get<Report>(content);
-    std::size_t place = pile.reports.size();
+    std::size_t place = report_set.reports.size();
     if (!report.heading.url.empty())
       place = issues.emplace(report.heading.url + report.heading.name, place).first->second;
-    if (place == pile.reports.size()) pile.reports.emplace_back();
-    pile.reports[place] = std::move(report);
+    if (place == report_set.reports.size()) report_set.reports.emplace_back();
+    report_set.reports[place] = std::move(report);
   }
-  if (pile.reports.empty() && !pile.unreadable.empty()) {
-    const auto others = static_cast<std::int64_t>(pile.unreadable.size()) - 1;
-    throw Error(pile.unreadable[0].problem + (others > 0 ? " (and " + counted(others, "more problem") + ")" : ""));
+  if (report_set.reports.empty() && !report_set.unreadable.empty()) {
+    const auto others = static_cast<std::int64_t>(report_set.unreadable.size()) - 1;
+    throw Error(report_set.unreadable[0].problem +
+                (others > 0 ? " (and " + counted(others, "more problem") + ")" : ""));
   }
-  return pile;
+  return report_set;
 }
 
 }  // namespace checkfail::triage

@@ -22,7 +22,7 @@ struct ReadOptions {
   std::function<void(const Progress&)> progress;  // Optional. Called now and then, on the caller's thread.
 };
 
-struct Pile {
+struct ReportSet {
   std::vector<Report> reports;
   std::vector<Unreadable> unreadable;
   bool redacted = true;
@@ -31,6 +31,6 @@ struct Pile {
 
 // Diagnoses every report under these paths. The result is in the order of the inputs, however many threads ran.
 // An issue that two exports hold counts once, as the later one has it. Throws Error if nothing could be read.
-Pile read_reports(const std::vector<std::string>& paths, const Rulebook& book, const ReadOptions& options);
+ReportSet read_reports(const std::vector<std::string>& paths, const Rulebook& book, const ReadOptions& options);
 
 }  // namespace checkfail::triage

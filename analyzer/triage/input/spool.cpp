@@ -36,12 +36,12 @@ Spool::~Spool() {
 }
 
 std::string Spool::store(std::string_view name, std::string_view start, Source& rest) const {
-  constexpr std::size_t longest_part = 200;
+  constexpr std::size_t max_part_bytes = 200;
   constexpr std::size_t chunk = 65536;
   // The name comes from an archive, and must not lead out of the folder.
   std::string path = folder_;
   for (const std::string_view part : split(name, '/')) {
-    if (!part.empty() && part != "." && part != "..") path.append("/").append(part.substr(0, longest_part));
+    if (!part.empty() && part != "." && part != "..") path.append("/").append(part.substr(0, max_part_bytes));
   }
   std::error_code ignored;
   fs::create_directories(fs::path(path).parent_path(), ignored);

@@ -15,8 +15,8 @@ namespace {
 std::string text_cell(std::string_view text) {
   static const Pattern formula(R"((^|;)([\s"]*(?:[=+@-]|\xEF\xBC[\x9D\x8B\x8D\xA0])))");  // And their wide forms.
   static const Pattern value(R"((?i)^\s*(?:[$(]?[\d.][\d\s.,:/e+%)-]*|true|false)$)");
-  std::string safe = formula.in(text) ? formula.replace_all(text, R"(\1'\2)") : std::string(text);
-  if (value.in(safe)) safe.insert(0, "'");
+  std::string safe = formula.matches(text) ? formula.replace_all(text, R"(\1'\2)") : std::string(text);
+  if (value.matches(safe)) safe.insert(0, "'");
   if (safe.find_first_of("\",; ") == std::string::npos) return safe + ",";
   std::string quoted = "\"";
   for (const char c : safe) quoted.append(c == '"' ? 2 : 1, c);
@@ -59,9 +59,9 @@ void write_csv(const Triage& triage, const Sink& sink) {
     }
   }
   for (const Report* report : triage.harmless) sink(row_of(*report, triage.harmless.size(), 0));
-  for (const Unreadable& item : triage.pile.unreadable) {
+  for (const Unreadable& item : triage.report_set.unreadable) {
     const Report mock{.heading = {.name = item.input}, .cause = std::string(no_failure), .message = item.problem};
-    sink("unreadable" + row_of(mock, triage.pile.unreadable.size(), 0).substr(no_failure.size()));
+    sink("unreadable" + row_of(mock, triage.report_set.unreadable.size(), 0).substr(no_failure.size()));
   }
 }
 

@@ -65,10 +65,10 @@ OrderedJson cause_json(const CauseGroup& cause, bool with_links) {
 
 // What a report lacks is left out, which keeps 100,000 of them small.
 OrderedJson report_json(const Report& report) {
-  constexpr std::size_t most_fields = 24;
+  constexpr std::size_t max_fields = 24;
   const Heading& heading = report.heading;
   OrderedJson json = OrderedJson::object();
-  json.get_ref<OrderedJson::object_t&>().reserve(most_fields);  // Growing would copy every value.
+  json.get_ref<OrderedJson::object_t&>().reserve(max_fields);  // Growing would copy every value.
   const auto put = [&](const char* key, const auto& value) {
     if (!value.empty()) json[key] = value;
   };
@@ -131,24 +131,24 @@ void write_list(const Sink& sink, const std::string& key, const auto& items, con
 }
 
 void write_document(const Triage& triage, bool for_page, const Sink& sink) {
-  const Pile& pile = triage.pile;
-  const OrderedJson totals{{"reports", pile.reports.size()},
-                           {"failures", pile.reports.size() - triage.harmless.size()},
+  const ReportSet& report_set = triage.report_set;
+  const OrderedJson totals{{"reports", report_set.reports.size()},
+                           {"failures", report_set.reports.size() - triage.harmless.size()},
                            {"unrecognized", triage.unrecognized_reports},
                            {"no_failure", triage.harmless.size()},
                            {"causes", triage.causes.size() - (triage.unrecognized_reports > 0 ? 1 : 0)},
                            {"fingerprints", triage.fingerprints},
-                           {"unreadable", pile.unreadable.size()}};
+                           {"unreadable", report_set.unreadable.size()}};
   std::string head = to_text({{"schema", schema},
-                              {"redacted", pile.redacted},
+                              {"redacted", report_set.redacted},
                               {"file_dates_used", triage.file_dates_used},
-                              {"notes", pile.notes},
+                              {"notes", report_set.notes},
                               {"totals", totals}});
   head.pop_back();
   sink(head);
   write_list(sink, "causes", triage.causes, [&](const CauseGroup& cause) { return cause_json(cause, !for_page); });
   AdviceTable advice;
-  write_list(sink, "reports", pile.reports, [&](const Report& report) {
+  write_list(sink, "reports", report_set.reports, [&](const Report& report) {
     OrderedJson json = report_json(report);
     if (!for_page || report.cause == no_failure) return json;
     json["advice"] = advice.index_of(report);
@@ -157,7 +157,7 @@ void write_document(const Triage& triage, bool for_page, const Sink& sink) {
     return json;
   });
   if (for_page) write_list(sink, "advice", advice.givers(), AdviceTable::json_of);
-  write_list(sink, "unreadable", pile.unreadable, [](const Unreadable& item) {
+  write_list(sink, "unreadable", report_set.unreadable, [](const Unreadable& item) {
     return OrderedJson{{"input", item.input}, {"problem", item.problem}};
   });
   sink("}\n");

@@ -82,12 +82,12 @@ std::string cause_section(const CauseGroup& cause) {
 
 void write_markdown(const Triage& triage, const Sink& sink) {
   sink("## Crash triage\n\n" + std::string(trim_end(totals_of(triage) + ". " + date_caveat(triage))) + "\n\n");
-  for (const std::string& note : triage.pile.notes) sink("Note: " + markdown::prose(note) + ".\n\n");
+  for (const std::string& note : triage.report_set.notes) sink("Note: " + markdown::prose(note) + ".\n\n");
   if (!triage.causes.empty()) sink(cause_table(triage));
   for (const CauseGroup& cause : triage.causes) sink(cause_section(cause));
   if (!triage.harmless.empty()) sink("### No failure found\n\n" + links_of(triage.harmless) + "\n\n");
-  if (!triage.pile.unreadable.empty()) sink("### Not read\n\n");
-  for (const Unreadable& item : triage.pile.unreadable) sink("- " + verbatim(item.problem) + "\n");
+  if (!triage.report_set.unreadable.empty()) sink("### Not read\n\n");
+  for (const Unreadable& item : triage.report_set.unreadable) sink("- " + verbatim(item.problem) + "\n");
 }
 
 }  // namespace checkfail::triage

@@ -27,16 +27,16 @@ std::string commonest(const std::vector<Tally>& tallies) {
 }  // namespace
 
 std::string totals_of(const Triage& triage) {
-  const std::int64_t failures = size_of(triage.pile.reports) - size_of(triage.harmless);
+  const std::int64_t failures = size_of(triage.report_set.reports) - size_of(triage.harmless);
   const int unknown = triage.unrecognized_reports;
-  std::string text = counted(size_of(triage.pile.reports), "report") + ": " + counted(failures, "failure");
+  std::string text = counted(size_of(triage.report_set.reports), "report") + ": " + counted(failures, "failure");
   if (failures > 0) {
     text += fmt::format(" with {} and {}", counted(size_of(triage.causes) - (unknown > 0 ? 1 : 0), "cause"),
                         counted(triage.fingerprints, "fingerprint"));
   }
   if (unknown > 0) text += fmt::format(" ({} unrecognized)", unknown);
   if (!triage.harmless.empty()) text += fmt::format(", {} with no failure", triage.harmless.size());
-  if (!triage.pile.unreadable.empty()) text += fmt::format("; {} not read", triage.pile.unreadable.size());
+  if (!triage.report_set.unreadable.empty()) text += fmt::format("; {} not read", triage.report_set.unreadable.size());
   return text;
 }
 
@@ -90,11 +90,11 @@ std::vector<const Trait*> own_traits(const Group& fingerprint, const CauseGroup&
 }
 
 std::string draft_command(const Group& fingerprint) {
-  constexpr std::size_t most_logs = 3;
+  constexpr std::size_t max_logs = 3;
   std::vector<std::string> words;
   for (const Report* report : fingerprint.reports) {
     const std::string& input = report->heading.input;
-    if (report->cause != unrecognized || words.size() == most_logs) break;
+    if (report->cause != unrecognized || words.size() == max_logs) break;
     // shell_path() takes a colon to part a list of paths.
     const std::string word = input.starts_with("~/")  ? "~/" + shell_quote(input.substr(2))
                              : input.starts_with('-') ? shell_quote("./" + input)

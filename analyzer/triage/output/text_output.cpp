@@ -12,9 +12,9 @@ namespace {
 
 constexpr std::size_t count_width = 6;
 constexpr std::size_t margin = count_width + 2;
-constexpr std::size_t most_fingerprints = 3;
-constexpr std::size_t most_unrecognized = 20;  // Each of those is a task, so more are shown.
-constexpr std::size_t most_links = 3;
+constexpr std::size_t max_fingerprints = 3;
+constexpr std::size_t max_unrecognized = 20;  // Each of those is a task, so more are shown.
+constexpr std::size_t max_links = 3;
 
 std::string right_aligned(const std::string& text, std::size_t width) {
   return std::string(width - std::min(width, text.size()), ' ') + text;
@@ -32,7 +32,7 @@ std::string links_of(const std::vector<const Report*>& reports, std::size_t widt
   for (const Report* report : reports) {
     const std::string& link = report->heading.url.empty() ? report->heading.name : report->heading.url;
     used += link.size() + 2;
-    if (links.size() == most_links || (used > width && !links.empty())) break;
+    if (links.size() == max_links || (used > width && !links.empty())) break;
     links.push_back(link);
   }
   const std::size_t rest = reports.size() - links.size();
@@ -89,7 +89,7 @@ void put_cause(Page& page, const CauseGroup& cause) {
   if (const auto setup = setup_of(cause); !setup.empty()) page.pad_to(2).paragraph(join(setup, "; "));
   for (const Trait& trait : cause.traits) page.pad_to(2).paragraph(trait.text, Ink::yellow);
   const std::size_t shown =
-      std::min(cause.fingerprints.size(), cause.id() == unrecognized ? most_unrecognized : most_fingerprints);
+      std::min(cause.fingerprints.size(), cause.id() == unrecognized ? max_unrecognized : max_fingerprints);
   std::size_t rest = cause.reports.size();
   for (std::size_t i = 0; i < shown; ++i) {
     put_fingerprint(page, cause.fingerprints[i], cause);
@@ -113,13 +113,13 @@ void write_text(const Triage& triage, Terminal terminal, const Sink& sink) {
     page.put(right_aligned(std::to_string(triage.harmless.size()), count_width)).pad_to(margin);
     page.put(links_of(triage.harmless, page.width() - margin), Ink::dim).end_line();
   }
-  if (!triage.pile.unreadable.empty()) page.gap().put("not read", Ink::red).end_line();
-  for (const Unreadable& item : triage.pile.unreadable) page.pad_to(2).put(item.problem).end_line();
+  if (!triage.report_set.unreadable.empty()) page.gap().put("not read", Ink::red).end_line();
+  for (const Unreadable& item : triage.report_set.unreadable) page.pad_to(2).put(item.problem).end_line();
   if (!triage.causes.empty()) {
     page.gap().paragraph(
         date_caveat(triage) + " `--format html` shows every report, and `checkfail explain ID` a cause.", Ink::dim);
   }
-  for (const std::string& note : triage.pile.notes) page.gap().put("note: ", Ink::bold).paragraph(note);
+  for (const std::string& note : triage.report_set.notes) page.gap().put("note: ", Ink::bold).paragraph(note);
   sink(page.text());
 }
 

@@ -55,7 +55,7 @@ TEST_CASE("bad input gets one line that names the cause", "[cli]") {
 TEST_CASE("the subcommands show the rules", "[cli]") {
   const Sandbox box;
   CHECK_HAS(box.run("checkfail --help").out, "checkfail explain ID");
-  CHECK(Pattern(R"(^checkfail \d+\.\d+\.\d+\n$)").in(box.run("checkfail --version").out));
+  CHECK(Pattern(R"(^checkfail \d+\.\d+\.\d+\n$)").matches(box.run("checkfail --version").out));
   CHECK_HAS(box.run("checkfail rules list").out, "paddle.unknown-cudnn-layer");
   CHECK_HAS(box.run("checkfail explain build.cpu-only").out, "framework.build");
   CHECK_HAS(box.run("checkfail explain paddle.unknown-cudnn-layer").out, "Unknown class type");

@@ -59,7 +59,7 @@ TEST_CASE("no fix removes a package without installing its replacement first", "
     for (const FixRule& fix : fixes) {
       const std::string command(fix.command.source());
       INFO(command);
-      if (command.find("uninstall") != std::string::npos) CHECK(replaces.in(command));
+      if (command.find("uninstall") != std::string::npos) CHECK(replaces.matches(command));
     }
   };
   for (const CauseRule& cause : built_in_rules().causes) check(cause.fixes);

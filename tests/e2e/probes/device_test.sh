@@ -79,17 +79,17 @@ ln -s "$mocks/cudnn8/libcudnn.so.8" newest/libcudnn.so.9
 export LD_LIBRARY_PATH=$work/newest:$mocks
 
 echo "# devices"
-MOCK_CARDS=2 MOCK=full probe devices
+MOCK_GPUS=2 MOCK=full probe devices
 expect "the fullest card is the one described" 'saw("devices.free") == "104857600" and saw("devices.granted") == "2"'
-MOCK_CARDS=2 MOCK=full CUDA_VISIBLE_DEVICES=0,7,1 probe devices
+MOCK_GPUS=2 MOCK=full CUDA_VISIBLE_DEVICES=0,7,1 probe devices
 expect "the list ends at a card that is not there" 'says("devices"; "passed.*16000 MiB.*hides 1")'
-MOCK_CARDS=2 MOCK=full CUDA_VISIBLE_DEVICES=GPU-a1 probe devices
+MOCK_GPUS=2 MOCK=full CUDA_VISIBLE_DEVICES=GPU-a1 probe devices
 expect "a card is found by the start of its UUID" 'saw("devices.free") == "104857600"'
-MOCK_CARDS=2 MOCK=two-models CUDA_VISIBLE_DEVICES=0 probe devices
+MOCK_GPUS=2 MOCK=two-models CUDA_VISIBLE_DEVICES=0 probe devices
 expect "among two models a number names no card" 'saw("devices.granted") == "1" and saw("devices.free") == null'
-MOCK_CARDS=2 MOCK=two-models CUDA_VISIBLE_DEVICES=1 CUDA_DEVICE_ORDER=PCI_BUS_ID probe devices
+MOCK_GPUS=2 MOCK=two-models CUDA_VISIBLE_DEVICES=1 CUDA_DEVICE_ORDER=PCI_BUS_ID probe devices
 expect "unless CUDA numbers them by the bus" 'says("devices"; "passed: 1 x Another")'
-MOCK_CARDS=2 MOCK=denied probe devices
+MOCK_GPUS=2 MOCK=denied probe devices
 expect "a card that the cgroup denies is not counted" 'saw("devices.count") == "1"'
 MOCK=mig probe devices
 expect "a split card's memory is not the job's" 'saw("devices.mig") == "true" and saw("devices.free") == null'
@@ -133,9 +133,9 @@ expect "but one that is denied a GPU is" 'confirmed == ["device.none-visible"]'
 second='RuntimeError: Attempting to deserialize object on CUDA device 1 but torch.cuda.device_count() is 1.'
 diagnose <<<"$second"
 expect "a card that is not there is confirmed" 'confirmed == ["device.bad-ordinal"]'
-MOCK_CARDS=2 diagnose <<<"$second"
+MOCK_GPUS=2 diagnose <<<"$second"
 expect "and not once it is" 'confirmed == []'
-MOCK_CARDS=2 MOCK=off-the-bus CUDA_VISIBLE_DEVICES=0 diagnose <<<"$second"
+MOCK_GPUS=2 MOCK=off-the-bus CUDA_VISIBLE_DEVICES=0 diagnose <<<"$second"
 expect "nor if a GPU is lost" 'confirmed == []'
 
 ecc='RuntimeError: CUDA error: uncorrectable ECC error encountered'
@@ -143,7 +143,7 @@ MOCK=ecc diagnose <<<"$ecc"
 expect "ECC errors confirm an ECC error" 'confirmed == ["hardware.memory"]'
 diagnose <<<"$ecc"
 expect "a clean counter rules nothing out" 'cause("hardware.memory").confidence == "likely"'
-MOCK=ecc MOCK_CARDS=2 CUDA_VISIBLE_DEVICES=0 diagnose <<<"$ecc"
+MOCK=ecc MOCK_GPUS=2 CUDA_VISIBLE_DEVICES=0 diagnose <<<"$ecc"
 expect "nor does another job's card confirm" 'confirmed == []'
 MOCK=ecc diagnose <<<'RuntimeError: CUDA error: an illegal memory access was encountered'
 expect "and old errors do not explain another crash" 'confirmed == []'
@@ -155,11 +155,11 @@ expect "who holds an exclusive card now is only a hint" 'confirmed == [] and (ca
 MOCK=lost diagnose <<<'NVRM: Xid (PCI:0000:01:00): 79, pid=1, GPU has fallen off the bus.'
 expect "a lost card is confirmed" 'confirmed == ["hardware.lost"]'
 
-MOCK_CARDS=8 MOCK=off-the-bus probe devices
+MOCK_GPUS=8 MOCK=off-the-bus probe devices
 expect "error 999 is a lost GPU too" 'says("devices"; "failed.*1 fell off the bus") and saw("devices.count") == "8"'
 MOCK=fail:nvmlDeviceGetMemoryInfo probe devices
 expect "also where its handle can still be had" 'confirmed == ["hardware.lost"]'
-MOCK_CARDS=3 MOCK=first-off-the-bus MOCK_HOLDERS="$holder 300" CUDA_VISIBLE_DEVICES=2 probe devices
+MOCK_GPUS=3 MOCK=first-off-the-bus MOCK_HOLDERS="$holder 300" CUDA_VISIBLE_DEVICES=2 probe devices
 expect "the others keep their indexes, and the node does not pass" \
   'says("devices"; "failed.*fell off the bus") and saw("devices.others") == "314572800"'
 
@@ -168,7 +168,7 @@ echo "# a stranger on GPU 1"
 mkdir -p site-packages/torch/lib
 g++ -x c++ -shared -o site-packages/torch/lib/libc10.so /dev/null
 run_out_of_memory() {
-  MOCK_CARDS=2 MOCK_HOLDERS="$holder 15000" "$checkfail" run --format json -- python3 -c "
+  MOCK_GPUS=2 MOCK_HOLDERS="$holder 15000" "$checkfail" run --format json -- python3 -c "
 import ctypes, time
 ctypes.CDLL('$work/site-packages/torch/lib/libc10.so')
 time.sleep(2)
@@ -187,15 +187,15 @@ run_out_of_memory 1 "40.00 GiB"
 expect "nor one that is larger than the GPU" 'confirmed == [] and saw("run.gpu_others") != null'
 
 echo "# cuda"
-MOCK_CARDS=2 MOCK_PTX=kernel.ptx probe cuda
+MOCK_GPUS=2 MOCK_PTX=kernel.ptx probe cuda
 expect "each card is tested" 'says("cuda"; "passed: a kernel and a cuBLAS product are right on 2 GPUs")'
 if command -v ptxas >/dev/null; then
   LD_LIBRARY_PATH='' ptxas -arch sm_75 kernel.ptx -o kernel.cubin
   echo "ok: ptxas assembles the kernel"
 fi
-MOCK_CARDS=2 MOCK=wrong-kernel probe cuda
+MOCK_GPUS=2 MOCK=wrong-kernel probe cuda
 expect "the card that computes wrongly is named" 'says("cuda"; "failed: GPU 1: 1 of 256") and saw("cuda.faulty") == "1"'
-MOCK_CARDS=2 MOCK=full probe cuda
+MOCK_GPUS=2 MOCK=full probe cuda
 expect "a full card is left alone" 'says("cuda"; "passed.*on 1 GPU; GPU 1 has only 100 MiB free")'
 MOCK=wrong-product probe cuda
 expect "a wrong product is found" 'says("cuda"; "failed: GPU 0: 1 of 1024") and saw("cuda.step") == "cublas"'

@@ -52,7 +52,7 @@ TEST_CASE("routine output holds next to no trigger", "[collect]") {
 
 TEST_CASE("words that are on every line hide no fact or error that comes later", "[collect]") {
   std::string routine;
-  for (int step = 0; step < 2 * most_weak_tries; ++step)
+  for (int step = 0; step < 2 * max_weak_tries; ++step)
     routine += "run name: a" + std::to_string(step) + " of torch takes cuda:0, driver=local\n";
   const std::string quiet(40, '\n');
   const std::string log = "I use CUDA 11.8\n" + routine + quiet + "[rank3]: name: Tesla P40 major: 6 minor: 1\n" +
@@ -92,7 +92,7 @@ TEST_CASE("an over-long line is scanned whole, and stored clipped", "[collect]")
   CHECK(diagnosis.origin.value().line == 2);
   CHECK(diagnosis.origin->message.starts_with("KeyError: begin"));
   CHECK(diagnosis.origin->message.ends_with("end"));
-  CHECK(diagnosis.origin->message.size() < longest_message + 10);
+  CHECK(diagnosis.origin->message.size() < max_message_bytes + 10);
   CHECK_HAS(join(diagnosis.notes, ""), "clipped");
 }
 
@@ -102,7 +102,7 @@ TEST_CASE("a long stack keeps both ends", "[collect]") {
   const Event origin = origin_of(log + "KeyError: 3\n");
   CHECK(origin.frames.front().function == "f1999");
   CHECK(origin.frames.back().function == "f0");
-  CHECK(origin.frames_omitted == 2000 - static_cast<std::int64_t>(most_frames));
+  CHECK(origin.frames_omitted == 2000 - static_cast<std::int64_t>(max_frames));
 }
 
 TEST_CASE("a flood of errors does not push out the one that matters", "[collect]") {
@@ -112,7 +112,7 @@ TEST_CASE("a flood of errors does not push out the one that matters", "[collect]
     if (i == 1500) log += "F0102 03:04:05.678901 42 a.cc:1] the end\n";
   }
   const Findings findings = read_log(log);
-  CHECK(findings.events.size() <= most_events);
+  CHECK(findings.events.size() <= max_events);
   CHECK_HAS(join(findings.warnings, ""), "left out");
   CHECK(Analysis(built_in_rules(), findings).conclude().origin.value().message == "the end");
 }

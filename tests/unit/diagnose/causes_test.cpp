@@ -36,9 +36,9 @@ evidence = [{ effect = "confirms", when = 'probe.found == "b"', text = "Seen." }
   return book;
 }
 
-std::string ranking(const std::string& log, Standing standing = Standing::not_probed, const std::string& found = "",
-                    ProbeStatus status = ProbeStatus::failed) {
-  const ProbeReport probes{.standing = standing, .results = {{"look", status, {{"found", found}}}}};
+std::string ranking(const std::string& log, EnvironmentMatch match = EnvironmentMatch::not_probed,
+                    const std::string& found = "", ProbeStatus status = ProbeStatus::failed) {
+  const ProbeReport probes{.match = match, .results = {{"look", status, {{"found", found}}}}};
   std::vector<std::string> parts;
   for (const Cause& cause : diagnose_with(rules(), log, probes).causes)
     parts.push_back(cause.id + " " + std::string(name_of(cause.confidence)));
@@ -57,12 +57,12 @@ TEST_CASE("signatures that disagree are settled by refines, or by no one", "[dia
 }
 
 TEST_CASE("only probes that count move confidence and order", "[diagnose]") {
-  CHECK(ranking("it broke", Standing::same, "a") == "a confirmed, b possible");
-  CHECK(ranking("it broke", Standing::same, "b") == "b confirmed, a possible");
-  CHECK(ranking("it broke", Standing::same, "none") == "b possible, a ruled-out");
-  CHECK(ranking("it broke", Standing::unknown, "b") == "a likely, b possible");
-  CHECK(ranking("it broke", Standing::elsewhere, "none") == "a likely, b possible");
-  CHECK(ranking("it broke", Standing::same, "b", ProbeStatus::skipped) == "a likely, b possible");
+  CHECK(ranking("it broke", EnvironmentMatch::same, "a") == "a confirmed, b possible");
+  CHECK(ranking("it broke", EnvironmentMatch::same, "b") == "b confirmed, a possible");
+  CHECK(ranking("it broke", EnvironmentMatch::same, "none") == "b possible, a ruled-out");
+  CHECK(ranking("it broke", EnvironmentMatch::unknown, "b") == "a likely, b possible");
+  CHECK(ranking("it broke", EnvironmentMatch::elsewhere, "none") == "a likely, b possible");
+  CHECK(ranking("it broke", EnvironmentMatch::same, "b", ProbeStatus::skipped) == "a likely, b possible");
 }
 
 TEST_CASE("a probe comes after those it needs, and is skipped if they fail it", "[diagnose]") {

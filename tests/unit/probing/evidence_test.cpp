@@ -23,7 +23,7 @@ ProbeReport saved_report() {
 std::string objection(const std::string& log, const ProbeReport& saved = saved_report(), bool pasted = false) {
   const Findings findings = read_log(log);
   const ProbeReport judged = judge_saved(saved, Analysis(built_in_rules(), findings), pasted);
-  CHECK((judged.standing == Standing::same) == judged.reason.empty());
+  CHECK((judged.match == EnvironmentMatch::same) == judged.reason.empty());
   return judged.reason;
 }
 
@@ -65,22 +65,22 @@ TEST_CASE("a live environment counts on the user's word, or if its process had t
   const auto judged = [&](bool user_says_here, const std::optional<Process>& process) {
     ProbeReport report;
     judge_live(report, analysis, user_says_here, process, [](const ProbeRequest&) { return ProbeResult(); });
-    return report.standing;
+    return report.match;
   };
   Process process{.interpreter = "/opt/a/bin/python", .shares_files = true};
-  CHECK(judged(true, std::nullopt) == Standing::same);
-  CHECK(judged(false, std::nullopt) == Standing::unknown);
-  CHECK(judged(false, process) == Standing::unknown);
+  CHECK(judged(true, std::nullopt) == EnvironmentMatch::same);
+  CHECK(judged(false, std::nullopt) == EnvironmentMatch::unknown);
+  CHECK(judged(false, process) == EnvironmentMatch::unknown);
   process.libraries = {packages + "/torch/lib/libc10.so"};
-  CHECK(judged(false, process) == Standing::same);
+  CHECK(judged(false, process) == EnvironmentMatch::same);
   process.shares_files = false;
-  CHECK(judged(false, process) == Standing::elsewhere);
+  CHECK(judged(false, process) == EnvironmentMatch::elsewhere);
 }
 
 TEST_CASE("of the GPUs that a job may have used, the least held one is taken", "[probing]") {
   const Findings findings = read_log("RuntimeError: CUDA error: out of memory\n");
   const Analysis analysis(built_in_rules(), findings);
-  Sighting seen{.gpus = {{0, {.others = 1}}, {1, {.others = 900}}}};
+  JobObservations seen{.gpus = {{0, {.others = 1}}, {1, {.others = 900}}}};
   CHECK(gpu_of_job(analysis, seen, {0, 1}) == &seen.gpus[0]);
   CHECK(gpu_of_job(analysis, seen, {1}) == &seen.gpus[1]);
   CHECK(gpu_of_job(analysis, seen, {1, 2}) == nullptr);

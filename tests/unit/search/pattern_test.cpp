@@ -107,7 +107,7 @@ TEST_CASE("a pattern agrees with RE2 before it is compiled, and whatever was ask
       const std::size_t from = random() % 4 == 0 ? random() % (text.size() + 1) : 0;
       const std::string expected = places_by_re2(plain, text, from);
       matches += expected != "none" ? 1 : 0;
-      if (searched.in(text) != RE2::PartialMatch(text, plain) ||
+      if (searched.matches(text) != RE2::PartialMatch(text, plain) ||
           places_of(searched.find(text, from), plain, text) != expected ||
           places_of(taken.take(text, from), plain, text) != expected)
         FAIL(source << " on '" << text << "' from " << from);
@@ -140,7 +140,7 @@ TEST_CASE("a set of patterns agrees with RE2 on each of them", "[search]") {
 
 TEST_CASE("a pattern finds its match in texts on both sides of the memo's limit", "[search]") {
   const Pattern pattern(R"(x(\d+)$)");
-  for (std::size_t size = Memo::longest_text - 20; size < Memo::longest_text + 20; ++size) {
+  for (std::size_t size = Memo::max_text_bytes - 20; size < Memo::max_text_bytes + 20; ++size) {
     for (const std::string number : {"12", "34", "12"}) {
       const std::string text = std::string(size, 'x') + number;
       const Match match = pattern.find(text);
@@ -151,7 +151,7 @@ TEST_CASE("a pattern finds its match in texts on both sides of the memo's limit"
 
 TEST_CASE("a pattern that does not compile matches nothing, alone or in a set", "[search]") {
   const Pattern broken("a(");
-  CHECK_FALSE((broken.in("a(") || broken.find("a(") || broken.take("a(")));
+  CHECK_FALSE((broken.matches("a(") || broken.find("a(") || broken.take("a(")));
   CHECK_FALSE(broken.error().empty());
   CHECK(PatternSet({"a(", "a"}).matching("a(") == std::vector<int>{1});
 }

@@ -45,7 +45,7 @@ TEST_CASE("no match of a random pattern lacks its required literals", "[text]") 
     const std::vector<Literal> literals = required_literals(source);
     for (int attempt = 0; attempt < 10 && !literals.empty(); ++attempt) {
       const std::string text = random_text(random, "aabbc ", 10);
-      if (!pattern.in(text)) continue;
+      if (!pattern.matches(text)) continue;
       ++matches;
       if (std::none_of(literals.begin(), literals.end(),
                        [&](const Literal& literal) { return contains(text, literal.text); }))

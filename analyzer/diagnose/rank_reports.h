@@ -13,12 +13,12 @@
 namespace checkfail {
 
 // A log that claims more ranks is not believed.
-constexpr int largest_world = 1 << 20;
+constexpr int max_world_size = 1 << 20;
 
-std::vector<const Telling*> tellings_of(const std::vector<Judgement>& judged, const Rulebook& book, Tally tally);
+std::vector<const RankReport*> rank_reports_of(const std::vector<Judgement>& judged, const Rulebook& book, Tally tally);
 
-std::string text_in(const Telling& telling, std::string_view capture);
-std::optional<std::int64_t> number_in(const Telling& telling, std::string_view capture);
+std::string text_in(const RankReport& rank_report, std::string_view capture);
+std::optional<std::int64_t> number_in(const RankReport& rank_report, std::string_view capture);
 
 // Every rank that reported an event.
 std::set<int> ranks_in(const std::vector<Judgement>& judged);

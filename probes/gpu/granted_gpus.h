@@ -7,7 +7,7 @@
 namespace probe {
 
 struct Grant {
-  std::vector<Nvml::Card> cards;
+  std::vector<Nvml::GpuInfo> gpus;
   // False if only their count is known. CUDA numbers the fastest card first, so among cards of several models
   // a number does not tell which one is meant.
   bool identified = true;
@@ -15,6 +15,6 @@ struct Grant {
 };
 
 // The cards among `all` that CUDA_VISIBLE_DEVICES leaves to this process, worked out without starting CUDA.
-Grant granted_cards(const Nvml& nvml, const std::vector<Nvml::Card>& all);
+Grant granted_gpus(const Nvml& nvml, const std::vector<Nvml::GpuInfo>& all);
 
 }  // namespace probe
