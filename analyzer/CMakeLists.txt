@@ -45,7 +45,7 @@ checkfail_folder(report USES input PRIVATE deps::json)
 checkfail_folder(probing USES diagnose report EXCEPT launch)
 checkfail_folder(engine USES collect probing)
 checkfail_folder(triage USES engine PRIVATE deps::json Threads::Threads)
-checkfail_folder(authoring USES triage)
+checkfail_folder(authoring USES triage PRIVATE deps::json)
 
 # These start processes, so the bot and triage do not use them.
 checkfail_folder(probing/launch USES input PRIVATE deps::json)

@@ -40,7 +40,7 @@ std::string function_of(const std::optional<Frame>& frame) {
 }
 
 std::string message_of(const Event& origin) {
-  return printable(collapse_space(headline({.message = redact(origin.message)})));
+  return printable(collapse_space(first_line({.message = redact(origin.message)})));
 }
 
 // "a.log, b.log and 3 more".
@@ -100,7 +100,7 @@ std::string example_of(const ErrorSample& sample, const Matcher& matcher) {
     std::replace(text.begin(), text.end(), '\r', '\n');
     return text;
   };
-  for (const std::string& text : {headline(origin), lines(origin.line, origin.line),
+  for (const std::string& text : {first_line(origin), lines(origin.line, origin.line),
                                   lines(origin.line, origin.last_line), lines(origin.first_line, origin.last_line),
                                   lines(origin.first_line, origin.last_line + 12), lines(0, origin.last_line + 100)}) {
     std::string example = printable(redact(text));

@@ -53,7 +53,7 @@ void handle(Tracker& tracker, const Options& options, Shutdown& shutdown) {
 
 void run(const Options& options) {
   if (options.help || options.version)
-    return print(options.help ? help_text() : "checkfail-bot " CHECKFAIL_VERSION "\n");
+    return print(options.help ? help_text(options.command) : "checkfail-bot " CHECKFAIL_VERSION "\n");
   Shutdown shutdown;
   const std::unique_ptr<Tracker> tracker = (options.gitea ? open_gitea : open_github)(options.connection, shutdown);
   if (options.command == "handle") return handle(*tracker, options, shutdown);

@@ -21,10 +21,11 @@ namespace {
 namespace po = boost::program_options;
 using Texts = std::vector<std::string>;
 
-po::options_description flags() {
+// Those of one subcommand, or all for any other word.
+po::options_description flags(const std::string& command = "") {
   const auto one = [](const char* name) { return po::value<std::string>()->value_name(name); };
   const auto many = [](const char* name) { return po::value<Texts>()->value_name(name); };
-  po::options_description all("Options", 110, 70);
+  po::options_description all("Options", 80, 50);
   auto add = all.add_options();
   add("tracker", one("KIND"), "github (the default) or gitea");
   add("url", one("URL"), "the tracker's address in a browser (default https://github.com)");
@@ -38,11 +39,16 @@ po::options_description flags() {
   add("attachment-host", many("URL"), "a further host that the tracker keeps attachments on");
   add("write-pause", one("SECONDS"), "between writes (default 1 for GitHub, 0 for Gitea)");
   add("patience", one("SECONDS"), "the longest wait for a rate limit to end (default 300; serve, export: 3700)");
-  add("listen", one("HOST:PORT"), "serve: default 127.0.0.1:8377");
-  add("secret-file", one("FILE"), "serve: read the webhook's secret from here, in place of CHECKFAIL_WEBHOOK_SECRET");
-  add("state", one("DIR"), "serve: where deliveries wait (default ~/.local/state/checkfail-bot)");
-  add("limit", one("N"), "export: only the newest N issues");
-  add("no-attachments", "export: fetch no attachment");
+  const bool every = command != "handle" && command != "serve" && command != "show" && command != "export";
+  if (every || command == "serve") {
+    add("listen", one("HOST:PORT"), "serve: default 127.0.0.1:8377");
+    add("secret-file", one("FILE"), "serve: read the webhook's secret from here, in place of CHECKFAIL_WEBHOOK_SECRET");
+    add("state", one("DIR"), "serve: where deliveries wait (default ~/.local/state/checkfail-bot)");
+  }
+  if (every || command == "export") {
+    add("limit", one("N"), "export: only the newest N issues");
+    add("no-attachments", "export: fetch no attachment");
+  }
   add("help,h", "show this help");
   add("version", "show the version");
   return all;
@@ -149,11 +155,11 @@ void read_server(const Given& given, Options& options) {
 Options parse_options(const Texts& arguments) {
   const Given given(arguments);
   Options options{.help = given.has("help"), .version = given.has("version")};
+  if (!given.words().empty()) options.command = given.words()[0];
   if (options.help || options.version) return options;
   const Texts commands{"handle", "serve", "show", "export"};
   const Texts& words = given.words();
   if (words.empty()) throw Error("give a command: " + join(commands, ", ") + "; see `checkfail-bot --help`");
-  options.command = words[0];
   if (std::find(commands.begin(), commands.end(), words[0]) == commands.end())
     throw Error(fmt::format("unknown command '{}'; the commands are {}", words[0], join(commands, ", ")));
   if (words.size() > (options.command == "serve" ? 1U : 2U))
@@ -187,14 +193,22 @@ Options parse_options(const Texts& arguments) {
   return options;
 }
 
-std::string help_text() {
+std::string help_text(const std::string& command) {
+  static const std::vector<std::pair<std::string, std::string>> usages{
+      {"handle",
+       "handle [EVENT]     act on one event: a JSON file, - for standard\n"
+       "                                   input, or by default $GITHUB_EVENT_PATH"},
+      {"serve", "serve              take webhooks at /webhook; status at /health"},
+      {"show", "show ISSUE         print its answer to OWNER/NAME#12 or a URL"},
+      {"export", "export OWNER/NAME  write the issues for `checkfail triage`"}};
+  const bool is_one = std::ranges::any_of(usages, [&](const auto& usage) { return usage.first == command; });
   std::ostringstream text;
-  text << "checkfail-bot answers crash reports on GitHub and Gitea.\n\n"
-          "  checkfail-bot handle [EVENT]       act on one event: a JSON file, -, or $GITHUB_EVENT_PATH\n"
-          "  checkfail-bot serve                take webhooks at /webhook; /health tells how it is doing\n"
-          "  checkfail-bot show ISSUE           print what it would say on OWNER/NAME#12, or on an issue's address\n"
-          "  checkfail-bot export OWNER/NAME    write the issues as JSON lines, for `checkfail triage`\n\n"
-       << flags() << "\nExit status: 0 when it did its job, even by staying silent; 2 when it could not.\n";
+  text << "checkfail-bot answers crash reports on GitHub and Gitea.\n\nUsage:\n";
+  for (const auto& [name, usage] : usages) {
+    if (!is_one || name == command) text << "  checkfail-bot " << usage << "\n";
+  }
+  text << "\n"
+       << flags(command) << "\nExit status: 0 when it did its job, even by staying silent; 2 when it could not.\n";
   return text.str();
 }
 

@@ -33,6 +33,6 @@ struct Options {
 // From the command line, the environment and the files of secrets that they name. Throws Error.
 Options parse_options(const std::vector<std::string>& arguments);
 
-std::string help_text();
+std::string help_text(const std::string& command);
 
 }  // namespace checkfail::bot

@@ -1,8 +1,9 @@
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <array>
+#include <set>
 
+#include "authoring/rule_json.h"
 #include "cli/commands.h"
 #include "report/console.h"
 #include "report/wording.h"
@@ -31,13 +32,6 @@ void put_fixes(Page& page, const std::vector<FixRule>& fixes) {
   }
 }
 
-bool reaches(const Signature& signature, const std::string& cause) {
-  const auto names_it = [&](const Meaning& meaning) {
-    return std::find(meaning.causes.begin(), meaning.causes.end(), cause) != meaning.causes.end();
-  };
-  return names_it(signature.usual) || std::any_of(signature.cases.begin(), signature.cases.end(), names_it);
-}
-
 void put_cause(Page& page, const CauseRule& cause, const Rulebook& book) {
   row(page, "cause")
       .put(cause.id)
@@ -45,18 +39,14 @@ void put_cause(Page& page, const CauseRule& cause, const Rulebook& book) {
       .pad_to(margin)
       .paragraph(cause.title.fill(Context(book)).value_or(""), Ink::bold);
   page.gap().paragraph(cause.about).gap();
-  if (!cause.owner.empty()) row(page, "whose").paragraph(ownership_of({.owner = cause.owner, .retry = cause.retry}));
+  if (!cause.owner.empty()) row(page, "owner").paragraph(ownership_of({.owner = cause.owner, .retry = cause.retry}));
   constexpr std::array effects{"for", "against", "rules out", "confirms"};
   for (const EvidenceRule& evidence : cause.evidence)
     row(page, effects.at(static_cast<std::size_t>(evidence.effect))).paragraph(evidence.text.sketch());
   if (!cause.decide.empty()) row(page, "to be sure").paragraph(cause.decide.sketch());
   put_list(page, "probes", cause.probes);
   put_fixes(page, cause.fixes);
-  std::vector<std::string> signatures;
-  for (const Signature& signature : book.signatures) {
-    if (reaches(signature, cause.id)) signatures.push_back(signature.id);
-  }
-  put_list(page.gap(), "signatures", signatures);
+  put_list(page.gap(), "signatures", book.signatures_of(cause.id));
 }
 
 void put_meaning(Page& page, const Meaning& meaning) {
@@ -78,7 +68,7 @@ void put_signature(Page& page, const Signature& signature, const Rulebook& book)
   if (signature.source) row(page, "source").put(signature.source->source()).end_line();
   if (signature.frame) row(page, "frame").put(signature.frame->source()).end_line();
   if (signature.when) row(page, "when").paragraph(signature.when.source());
-  if (!signature.owner.empty()) row(page, "whose").paragraph("the " + signature.owner + "'s");
+  if (!signature.owner.empty()) row(page, "owner").paragraph(signature.owner);
   if (signature.retry) row(page, "retry").paragraph(*signature.retry ? "can help" : "will not help");
   put_list(page, "refines", signature.refines);
   put_list(page, "follows", signature.follows);
@@ -100,11 +90,19 @@ void put_probe(Page& page, const ProbeRule& probe, const Rulebook& book) {
   if (probe.makes_context) row(page, "context").paragraph("It creates a CUDA context, so --passive skips it.");
   for (const auto& [name, meaning] : probe.observes)
     row(page, "observes").paragraph(std::string(name).append(": ").append(meaning));
-  std::vector<std::string> causes;
-  for (const CauseRule& cause : book.causes) {
-    if (std::find(cause.probes.begin(), cause.probes.end(), probe.id) != cause.probes.end()) causes.push_back(cause.id);
+  put_list(page, "decides", book.causes_decided_by(probe.id));
+}
+
+// Those that the page uses, and those that they use in turn.
+void put_conditions(Page& page, const Rulebook& book) {
+  std::set<std::string> shown;
+  for (std::size_t before = 1; before != shown.size();) {
+    before = shown.size();
+    for (const auto& [id, text] : book.conditions) {
+      if (contains(page.text(), fmt::format("is(\"{}\")", id)) && shown.insert(id).second)
+        row(page.gap(), "condition").paragraph(fmt::format("{}: {}", id, text));
+    }
   }
-  put_list(page, "decides", causes);
 }
 
 }  // namespace
@@ -125,7 +123,8 @@ int explain_command(const Options& options, const std::vector<std::string>& oper
     throw Error(fmt::format("no cause, signature or probe is called '{}'{}", id,
                             hint.empty() ? "; `checkfail rules list` shows them all" : hint));
   }
-  print(page.text());
+  if (options.format != OutputFormat::json) put_conditions(page, book);
+  print(options.format == OutputFormat::json ? rule_json(book, id) : page.text());
   return 0;
 }
 

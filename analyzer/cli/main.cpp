@@ -1,8 +1,11 @@
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <filesystem>
 
 #include "cli/commands.h"
+#include "cli/help.h"
 #include "job/signals.h"
 #include "job/tee.h"
 #include "report/console.h"
@@ -18,10 +21,23 @@ int diagnose_standard_input(const Options& options, std::optional<ino_t> pipe) {
   return diagnose_command(options, {"-"}, {&watcher});
 }
 
+void refuse_mistyped_subcommand(const std::vector<std::string>& words) {
+  std::error_code error;
+  if (std::filesystem::exists(words[0], error) || error) return;
+  const std::string problem = "there is no subcommand or file '" + words[0] + "'";
+  if (words[0] == "help" || words[0] == "version") {
+    const bool of_subcommand = words.size() > 1 && std::ranges::count(subcommands(), words[1]) > 0;
+    throw Error(
+        fmt::format("{}; did you mean `checkfail {}--{}`?", problem, of_subcommand ? words[1] + " " : "", words[0]));
+  }
+  if (const std::string hint = suggestion(words[0], subcommands()); !hint.empty()) throw Error(problem + hint);
+}
+
 int dispatch(const std::vector<std::string>& arguments, std::optional<ino_t> pipe) {
   const Options options = parse_options(arguments);
   if (options.help || options.version) {
-    print(options.help ? help_text() : "checkfail " CHECKFAIL_VERSION "\n");
+    print(options.help ? help_text(options.words.empty() ? "" : options.words[0])
+                       : "checkfail " CHECKFAIL_VERSION "\n");
     return 0;
   }
   const std::vector<std::string>& words = options.words;
@@ -35,6 +51,7 @@ int dispatch(const std::vector<std::string>& arguments, std::optional<ino_t> pip
   if (words[0] == "triage") return triage_command(options, operands);
   if (words[0] == "explain") return explain_command(options, operands);
   if (words[0] == "rules") return rules_command(options, operands);
+  refuse_mistyped_subcommand(words);
   return diagnose_command(options, words);
 }
 

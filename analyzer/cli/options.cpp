@@ -2,12 +2,13 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <boost/program_options/errors.hpp>
 #include <boost/program_options/options_description.hpp>
 #include <boost/program_options/parsers.hpp>
 #include <boost/program_options/variables_map.hpp>
-#include <sstream>
 
+#include "cli/help.h"
 #include "model/error.h"
 #include "text/strings.h"
 
@@ -18,36 +19,30 @@ namespace po = boost::program_options;
 
 constexpr int default_probe_seconds = 30;
 
-po::options_description flags() {
-  const auto value = [](const char* name) { return po::value<std::string>()->value_name(name); };
-  po::options_description all("Options", 100, 70);
-  auto add = all.add_options();
-  add("format", value("FORMAT"), "text (the default), markdown or json; for triage also csv or html, for probe jsonl");
-  add("probe", "it crashed in this environment: run the probes, and let them count");
-  add("no-probe", "run no probe");
-  add("python", value("PATH"), "it crashed under this interpreter; implies --probe");
-  add("program", value("PATH"), "this program crashed; implies --probe");
-  add("via", value("PREFIX"), "it crashed behind this command, such as 'docker exec -i NAME'; implies --probe");
-  add("probes", value("FILE"),
-      "use a report saved by `checkfail probe --format json`; probe: compare the nodes in FILE");
-  add("probe-timeout", value("SECONDS"), "the time limit of each probe (default 30); all together get four times that");
-  add("rules", po::value<std::vector<std::string>>()->value_name("DIR"), "add the rule files in DIR; may be repeated");
-  add("status", value("N"), "the exit status that the program ended with");
-  add("tee", "pass standard input on to standard output; report on standard error");
-  add("exit-code", "exit with 1 when the log holds a failure");
-  add("slurm-job", value("ID"), "diagnose this Slurm job");
-  add("slurm", "probe: test every node of the allocation through srun, and compare");
-  add("nodes", value("LIST"), "probe --slurm: test these nodes");
-  add("passive", "probe: create no CUDA context");
-  add("jobs", value("N"), "triage: the number of threads (default: one a core)");
-  add("no-redact", "triage: keep secrets, addresses and home folders");
-  add("help,h", "show this help");
-  add("version", "show the version");
-  return all;
+// Without `--`, the command's own flags would be taken for checkfail's.
+void check_separator(const std::vector<std::string>& arguments, const po::options_description& known) {
+  const auto is_flag = [](const std::string& word) { return word.size() > 1 && word[0] == '-'; };
+  const auto next_word = [&](auto at) {
+    for (; at < arguments.end() && is_flag(*at) && *at != "--"; ++at) {
+      const auto* flag = at->starts_with("--") ? known.find_nothrow(at->substr(2), false) : nullptr;
+      if (flag != nullptr && flag->semantic()->min_tokens() > 0 && at + 1 != arguments.end()) ++at;
+    }
+    return at;
+  };
+  const auto subcommand = next_word(arguments.begin());
+  if (subcommand == arguments.end() || *subcommand != "run") return;
+  const auto command = next_word(subcommand + 1);
+  if (std::find(command, arguments.end(), "--") != arguments.end() || std::none_of(command, arguments.end(), is_flag))
+    return;
+  std::vector<std::string> words{"checkfail"};
+  for (auto word = arguments.begin(); word != arguments.end(); ++word)
+    words.push_back((word == command ? "-- " : "") + shell_quote(*word));
+  throw Error("put -- before the command, so that its options reach it: " + join(words, " "));
 }
 
 po::variables_map read_flags(const std::vector<std::string>& arguments, std::vector<std::string>& words) {
-  const po::options_description known = flags();
+  const po::options_description known = all_flags();
+  check_separator(arguments, known);
   try {
     // Without guessing, a flag added later cannot change what an abbreviation in someone's script means.
     const int style = po::command_line_style::unix_style & ~po::command_line_style::allow_guessing;
@@ -138,29 +133,6 @@ Options parse_options(const std::vector<std::string>& arguments) {
     throw Error(
         "--probes reads a saved report, and --probe, --python, --program and --via run the probes; give one kind");
   return options;
-}
-
-std::string help_text() {
-  std::ostringstream text;
-  text << "checkfail finds the error that came first in an ML crash log, says why it happened, and what to do.\n\n"
-          "Usage:\n"
-          "  checkfail [FILE...]           diagnose one crash; no FILE, or -, reads standard input\n"
-          "  checkfail run -- COMMAND...   run a command, and diagnose it if it fails\n"
-          "  checkfail probe [ID...]       test this environment, without a log\n"
-          "  checkfail probe --slurm       test every node of a Slurm allocation, and compare\n"
-          "  checkfail --slurm-job ID      diagnose a Slurm job, and name the node to look at\n"
-          "  checkfail triage PATH...      group many reports by cause\n"
-          "  checkfail explain ID          show a cause, signature or probe in full\n"
-          "  checkfail rules list          list the causes, signatures and probes\n"
-          "  checkfail rules check [DIR]   check the rules, and run their examples\n"
-          "  checkfail rules draft LOG...  draft a signature for an unrecognized error\n\n"
-       << flags()
-       << "\nExamples:\n"
-          "  python train.py 2>&1 | checkfail --tee\n"
-          "  checkfail --format json logs/\n\n"
-          "Exit status: 0 when the analysis ran; with --exit-code, 1 for a failure; 2 when checkfail could not do its "
-          "job.\n";
-  return text.str();
 }
 
 }  // namespace checkfail

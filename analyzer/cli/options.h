@@ -38,6 +38,4 @@ struct Options {
 // Throws Error.
 Options parse_options(const std::vector<std::string>& arguments);
 
-std::string help_text();
-
 }  // namespace checkfail

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "authoring/draft.h"
+#include "authoring/rule_json.h"
 #include "authoring/verify.h"
 #include "cli/commands.h"
 #include "report/console.h"
@@ -13,7 +14,11 @@
 namespace checkfail {
 namespace {
 
-int list_rules(const Rulebook& book) {
+int list_rules(const Rulebook& book, OutputFormat format) {
+  if (format == OutputFormat::json) {
+    print(rule_list_json(book));
+    return 0;
+  }
   constexpr std::size_t id_column = 11;
   constexpr std::size_t text_column = 48;
   Page page(output_terminal());
@@ -65,7 +70,8 @@ int draft_rules(const std::vector<std::string>& logs, const Rulebook& book) {
 }  // namespace
 
 int rules_command(const Options& options, const std::vector<std::string>& operands) {
-  if (operands == std::vector<std::string>{"list"}) return list_rules(open_rulebook(options.rule_folders));
+  if (operands == std::vector<std::string>{"list"})
+    return list_rules(open_rulebook(options.rule_folders), options.format);
   if (!operands.empty() && operands[0] == "draft")
     return draft_rules({operands.begin() + 1, operands.end()}, open_rulebook(options.rule_folders));
   if (operands.empty() || operands[0] != "check")

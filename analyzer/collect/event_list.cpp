@@ -17,7 +17,7 @@ std::string repeat_key(const Event& event, int attempt) {
       R"((?i)\b(rank|pid|gpu|device|worker|process|thread|block|task|node)(s?[ _:=#(\[]*)\d[\d,]*)");
   static const Pattern long_number(R"(0x[0-9a-fA-F]+|\d{4,}|\d+[.:]\d[\d.:]*)");
   constexpr std::size_t compared = 400;
-  std::string text = headline(event);
+  std::string text = first_line(event);
   text.resize(std::min(text.size(), compared));
   if (event.kind == EventKind::stack && !event.frames.empty()) text = event.frames.front().function;
   if (std::ranges::any_of(text, is_digit)) text = long_number.replace_all(who.replace_all(text, R"(\1\2)"), "0");

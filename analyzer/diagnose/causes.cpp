@@ -1,6 +1,7 @@
 #include "diagnose/causes.h"
 
 #include <algorithm>
+#include <set>
 #include <tuple>
 
 #include "text/strings.h"
@@ -29,6 +30,23 @@ std::optional<Fix> fill(const FixRule& rule, const Context& context) {
   return fix;
 }
 
+std::set<std::string> key_words(const std::string& text) {
+  static const Pattern word(R"(\w{4,})");
+  const std::string small = lowered(text);
+  std::set<std::string> words;
+  for (Match match = word.find(small); match; match = word.find(small, match.end())) words.emplace(match[0]);
+  return words;
+}
+
+// A cause's general fix often says again, in other words, what its signature's fix has said.
+bool repeats(const Fix& later, const Fix& earlier) {
+  if (!later.command.empty()) return later.command == earlier.command;
+  const std::set<std::string> said = key_words(earlier.text);
+  const std::set<std::string> words = key_words(later.text);
+  const auto shared = std::ranges::count_if(words, [&](const std::string& word) { return said.contains(word); });
+  return later.text == earlier.text || shared * 2 > std::ssize(words);
+}
+
 std::vector<Fix> fixes_for(const CauseRule& rule, const Judgement& origin, const Context& context) {
   std::vector<const FixRule*> rules;
   static const Signature none;
@@ -43,10 +61,8 @@ std::vector<Fix> fixes_for(const CauseRule& rule, const Judgement& origin, const
   for (const FixRule* fix : rules) {
     if ((fix->fallback && !fixes.empty()) || !fix->when.allows(context)) continue;
     const auto filled = fill(*fix, context);
-    const auto repeats = [&](const Fix& earlier) {
-      return filled->command.empty() ? earlier.text == filled->text : earlier.command == filled->command;
-    };
-    if (filled && std::none_of(fixes.begin(), fixes.end(), repeats)) fixes.push_back(*filled);
+    const auto said_it = [&](const Fix& earlier) { return repeats(*filled, earlier); };
+    if (filled && std::ranges::none_of(fixes, said_it)) fixes.push_back(*filled);
   }
   return fixes;
 }
@@ -98,6 +114,9 @@ Weighed weigh(const CauseRule& rule, const Judgement& origin, const Context& con
     const bool confirms = evidence.effect == Effect::confirms && !evidence.when.is_true(log_alone);
     confirmed = confirmed || confirms;
     tied_to_error = tied_to_error || (confirms && evidence.when.reads("event."));
+    for (const std::string& name : evidence.when.names()) {
+      if (name.starts_with("probe.")) result.cause.observations.push_back(name.substr(name.find('.') + 1));
+    }
     ruled_out = ruled_out || evidence.effect == Effect::rules_out;
     weakened = weakened || evidence.effect == Effect::weakens;
     result.weight += evidence.effect == Effect::weakens ? -1 : 1;
@@ -148,6 +167,10 @@ std::vector<Cause> weigh_causes(const Judgement& origin, const Context& context)
     if (first && cause.confidence != Confidence::ruled_out) {
       const std::vector<std::string> sentences = explanation(origin, context);
       cause.evidence.insert(cause.evidence.begin(), sentences.begin(), sentences.end());
+      // A signature that settles its cause explains that cause. Any other describes the symptom, which suits a guess.
+      const bool of_this_cause = origin.likely && origin.causes[0] == cause.id;
+      if (of_this_cause || (!origin.likely && cause.confidence == Confidence::possible))
+        cause.statement = opening_sentence(origin, context);
     }
     causes.push_back(std::move(cause));
   }

@@ -37,7 +37,7 @@ class Analysis {
   // The probes that can decide the causes that the log leaves open.
   std::vector<std::string> wanted_probes() const;
 
-  // The results move confidence and order only if their standing is EnvironmentMatch::same.
+  // The results move confidence and order only if their match is EnvironmentMatch::same.
   Diagnosis conclude(ProbeReport probes = {}) const;
 
  private:

@@ -59,7 +59,7 @@ std::string hash_of(std::string_view text) {
 Fingerprint fingerprint_of(const Event& origin) {
   static const Pattern signature_part(R"([(<].*)");
   const bool notice = origin.kind == EventKind::notice;
-  std::string message = origin.kind == EventKind::stack ? "" : without_particulars(headline(origin));
+  std::string message = origin.kind == EventKind::stack ? "" : without_particulars(first_line(origin));
   if (notice && origin.exit_code) message = "exit " + std::to_string(*origin.exit_code);
   if (notice && !origin.signal.empty()) message = origin.signal;
 

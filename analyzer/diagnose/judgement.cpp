@@ -59,7 +59,7 @@ Context focus(Context context, const Judgement& judgement) {
 
 Judgement judge(const Event& event, Context context) {
   std::vector<Candidate> fitting;
-  const std::size_t headline_size = collapse_space(headline(event)).size();
+  const std::size_t first_line_size = collapse_space(first_line(event)).size();
   EventTexts texts{&event};
   context.event = &event;
   context.texts = &texts;
@@ -70,7 +70,7 @@ Judgement judge(const Event& event, Context context) {
     Judgement judgement = apply(signature, event, match.captures, context);
     // A warning that was printed right after an error does not make the error harmless.
     const bool mild = judgement.role == Role::harmless || judgement.role == Role::clue;
-    if (!mild || match.offset <= headline_size) fitting.push_back({std::move(judgement), &match});
+    if (!mild || match.offset <= first_line_size) fitting.push_back({std::move(judgement), &match});
   }
 
   std::vector<const Candidate*> best;
@@ -107,13 +107,27 @@ std::vector<std::string> explanation(const Judgement& judgement, const Context& 
   std::vector<std::string> sentences;
   if (judgement.signature == nullptr) return sentences;
   const Context focused = focus(context, judgement);
-  for (const Meaning* meaning : {&judgement.signature->usual, judgement.special}) {
+  for (const Meaning* meaning : {judgement.special, &judgement.signature->usual}) {
     if (meaning == nullptr) continue;
     for (const Template& sentence : meaning->explain) {
       if (auto text = sentence.fill(focused)) sentences.push_back(std::move(*text));
     }
   }
   return sentences;
+}
+
+std::string opening_sentence(const Judgement& judgement, const Context& context) {
+  if (judgement.signature == nullptr) return "";
+  for (const Meaning* meaning : {judgement.special, &judgement.signature->usual}) {
+    if (meaning == nullptr || meaning->explain.empty()) continue;
+    const std::string text = collapse_space(meaning->explain[0].fill(focus(context, judgement)).value_or(""));
+    for (const std::string_view word : words_and_code(text)) {
+      const bool ends = word.ends_with('.') && !word.ends_with("..") && word != "e.g." && word != "vs.";
+      if (ends) return {text.data(), word.data() + word.size()};
+    }
+    if (!text.empty()) return text;
+  }
+  return "";
 }
 
 }  // namespace checkfail

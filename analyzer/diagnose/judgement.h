@@ -34,7 +34,10 @@ Judgement judge(const Event& event, Context context);
 // `context`, looking at the judged event.
 Context focus(Context context, const Judgement& judgement);
 
-// The sentences that say what the event means.
+// The sentences that say what the event means, those of its case first.
 std::vector<std::string> explanation(const Judgement& judgement, const Context& context);
+
+// The first of them, if it is one that was written to stand alone; otherwise empty.
+std::string opening_sentence(const Judgement& judgement, const Context& context);
 
 }  // namespace checkfail

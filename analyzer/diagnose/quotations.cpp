@@ -8,7 +8,7 @@ namespace {
 // A quotation may leave out the start of an exception's text, and add words around a check's expression.
 bool repeats_words(const Event& later, const Event& quotation) {
   if (!quotation.expression.empty() && quotation.expression == later.expression) return true;
-  std::string words = collapse_space(headline(quotation));
+  std::string words = collapse_space(first_line(quotation));
   const std::string& type = quotation.exception_type;
   if (!type.empty() && type == later.exception_type && words.starts_with(type + ": ")) words.erase(0, type.size() + 2);
   return contains(collapse_space(later.message), words);

@@ -14,7 +14,7 @@ namespace {
 
 constexpr std::size_t max_summary_bytes = 160;
 
-// "63 other ranks then timed out".
+// "63 other ranks timed out".
 std::string summary_of(const RelatedEvents& group, const Judgement& judgement, const Event* origin,
                        const Context& context) {
   const Event& event = group.first;
@@ -30,10 +30,10 @@ std::string summary_of(const RelatedEvents& group, const Judgement& judgement, c
   if (event.ranks.size() == 1) who = "rank " + std::to_string(*event.ranks.begin());
   if (event.ranks.size() > 1) who = std::to_string(event.ranks.size()) + (others ? " other ranks" : " ranks");
   if (deed && group.relation == Relation::consequence) {
-    return (who.empty() ? "a process" : who) + " then " + *deed;
+    return (who.empty() ? "a process" : who) + " " + *deed;
   }
   const std::string text =
-      event.kind == EventKind::stack ? "a stack without its message" : clip(headline(event), max_summary_bytes);
+      event.kind == EventKind::stack ? "a stack without its message" : clip(first_line(event), max_summary_bytes);
   if (who.empty()) return event.count > 1 ? fmt::format("{} ({} times)", text, event.count) : text;
   return who + ": " + text;
 }

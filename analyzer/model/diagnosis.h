@@ -33,10 +33,12 @@ struct Fix {
 struct Cause {
   std::string id;
   std::string title;
+  std::string statement;  // What went wrong in this crash: one sentence of `evidence`. Empty if only the title says.
   Confidence confidence = Confidence::possible;
   std::vector<std::string> evidence;
-  std::string decide;               // What would tell it from the others.
-  std::vector<std::string> probes;  // The probes that can decide it.
+  std::string decide;                     // What would tell it from the others.
+  std::vector<std::string> probes;        // The probes that can decide it.
+  std::vector<std::string> observations;  // Those of probes that its evidence rests on.
   std::vector<Fix> fixes;
   std::string owner;   // Whose it is: "program", "environment", "hardware" or "scheduler". Empty if no rule says.
   bool retry = false;  // Whether a plain retry can help.

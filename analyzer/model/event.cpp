@@ -14,7 +14,7 @@ std::string_view name_of(EventKind kind) {
   return names.at(static_cast<std::size_t>(kind));
 }
 
-std::string headline(const Event& event) {
+std::string first_line(const Event& event) {
   std::string result;
   std::string_view rest = event.message;
   while (!rest.empty()) {

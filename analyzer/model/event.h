@@ -102,6 +102,6 @@ struct Event {
 };
 
 // The first line of the message that says something, with the line before it where that only introduces it.
-std::string headline(const Event& event);
+std::string first_line(const Event& event);
 
 }  // namespace checkfail

@@ -83,7 +83,7 @@ struct ProbeReport {
   Environment environment;
   std::string time;
   EnvironmentMatch match = EnvironmentMatch::not_probed;
-  std::string reason;  // Why the standing is `elsewhere`.
+  std::string reason;  // Why the match is `elsewhere`.
   std::vector<ProbeResult> results;
   std::vector<std::string> notes;  // About the rules, in a report that has no log.
 };

@@ -169,7 +169,7 @@ bool is_own_error(const Analysis& analysis, const Process& process, const Prober
   if (framework_of(analysis) != nullptr && analysis.is_trusted() && has_framework(analysis, prober)) return true;
   if (!process.interpreter.empty()) return has_traceback && framework_of(analysis) == nullptr;
   // The loader's own errors begin with the program's name.
-  return can_use_cuda(process) || contains(headline(origin), file_name(process.executable) + ": ");
+  return can_use_cuda(process) || contains(first_line(origin), file_name(process.executable) + ": ");
 }
 
 // How the log shows that it is from another machine; empty if it does not. `here` says that the environment is on

@@ -9,7 +9,7 @@
 
 // The one decision whether probes are evidence about a crash. They are only where the crash was: the same host,
 // container, interpreter and loader variables, and the GPU that the job used. The judge_ and check_ functions set a
-// report's `standing`, and its `reason` if that is `elsewhere`. Nothing here starts a process, except through a Prober.
+// report's `match`, and its `reason` if that is `elsewhere`. Nothing here starts a process, except through a Prober.
 
 namespace checkfail {
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "model/error.h"
+#include "report/headline.h"
 #include "report/redaction.h"
 #include "report/wording.h"
 #include "text/json.h"
@@ -19,6 +20,7 @@ OrderedJson frame_json(const Frame& frame) {
   if (!frame.file.empty()) json["file"] = frame.file;
   if (frame.line > 0) json["line"] = frame.line;
   if (!frame.library.empty()) json["library"] = frame.library;
+  if (!frame.code.empty()) json["code"] = frame.code;
   if (!frame.folded.empty()) json["folded"] = frame.folded;
   return json;
 }
@@ -139,7 +141,7 @@ std::string json_report(const Diagnosis& diagnosis) {
                        {"summary", group.summary},
                        {"file", group.first.file},
                        {"line", group.first.line},
-                       {"message", clip(headline(group.first), 500)},
+                       {"message", clip(first_line(group.first), 500)},
                        {"signature", or_null(group.signature)},
                        {"count", group.first.count},
                        {"ranks", group.first.ranks}});
@@ -151,6 +153,7 @@ std::string json_report(const Diagnosis& diagnosis) {
   const bool tested = probes.match == EnvironmentMatch::same || probes.match == EnvironmentMatch::unknown;
   return to_printable_text({{"schema", schema},
                             {"outcome", name_of(diagnosis.outcome)},
+                            {"headline", headline_of(diagnosis).text()},
                             {"framework", or_null(diagnosis.framework)},
                             {"origin", origin_json(diagnosis)},
                             {"origin_steps", steps},

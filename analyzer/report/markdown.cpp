@@ -47,7 +47,7 @@ bool may_name_a_commit(std::string_view word) {
 // Trackers find mentions, references and links after undoing escapes, so only a code span holds such a word.
 std::string inert(std::string_view word) {
   static const Pattern active(R"([\\`*_\[\]<>&#@|~$!]|://|(?i:www\.|mailto:)|^[-+=]|\w-\d|:[\w+-]+:)");
-  if (!active.matches(word) && !may_name_a_commit(word)) return std::string(word);
+  if (!contains(word, " ") && !active.matches(word) && !may_name_a_commit(word)) return std::string(word);
   const std::size_t end = word.find_last_not_of(".,;:") + 1;
   return span(word.substr(0, end)) + std::string(word.substr(end));
 }
@@ -59,15 +59,14 @@ std::string code(std::string_view text) {
 }
 
 std::string prose(std::string_view text) {
-  static const Pattern piece(R"((\(?)`([^`]*[^` ][^`]*)`|[^ ]+)");
+  static const Pattern own_span(R"re(^([("]?)`([^`]*[^` ][^`]*)`([.,;:)"?]*|'s)$)re");
   const std::string safe = collapse_space(shareable(text));
-  std::string result;
-  for (Match match = piece.find(safe); match; match = piece.find(safe, match.end())) {
-    const std::string word = match[2].empty() ? inert(match[0]) : std::string(match[1]) + span(match[2]);
-    const bool glued = match.begin() == 0 || (safe[match.begin() - 1] != ' ' && !word.starts_with('`'));
-    result += glued ? word : " " + word;
+  std::vector<std::string> words;
+  for (const std::string_view word : words_and_code(safe)) {
+    const Match match = own_span.find(word);
+    words.push_back(match ? fmt::format("{}{}{}", match[1], span(match[2]), match[3]) : inert(word));
   }
-  return result;
+  return join(words, " ");
 }
 
 std::string fenced(std::string_view text, std::string_view language, std::size_t longest, std::size_t max_line_bytes) {

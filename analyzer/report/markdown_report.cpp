@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "report/headline.h"
 #include "report/markdown.h"
 #include "report/wording.h"
 #include "text/strings.h"
@@ -18,22 +19,32 @@ using markdown::prose;
 constexpr std::size_t max_markdown_stack_lines = 40;
 constexpr std::size_t max_markdown_related = 20;
 
-std::string probes_section(const ProbeReport& probes) {
-  if (probes.results.empty()) return "";
+std::string probes_section(const ProbeReport& probes, const std::vector<ProbeResult>& shown) {
+  if (probes.match == EnvironmentMatch::elsewhere ? probes.results.empty() : shown.empty()) return "";
   std::string heading = probes_heading(probes);
   heading[0] = 'P';
   std::string text = prose(heading) + "\n\n";
   if (probes.match == EnvironmentMatch::elsewhere) return text;
-  for (const ProbeResult& result : probes.results) {
+  for (const ProbeResult& result : shown) {
     text += fmt::format("- {} **{}**: {}\n", code(result.id), name_of(result.status), prose(result.detail));
   }
   return text + "\n";
 }
 
 std::string cause_section(const Cause& cause) {
-  std::string text = cause.evidence.empty() ? "" : "**Why.** " + prose(join(cause.evidence, " ")) + "\n\n";
-  for (const Fix& fix : cause.fixes) text += (&fix == cause.fixes.data() ? "**Fix.** " : "") + markdown::fix(fix);
-  return cause.decide.empty() ? text : fmt::format("{}**To be sure.** {}\n\n", text, prose(cause.decide));
+  std::string text;
+  if (cause.confidence == Confidence::possible) text += "**Maybe.** " + prose(title_of(cause)) + ".\n\n";
+  if (!cause.fixes.empty()) text += "**Fix.** " + markdown::fix(cause.fixes[0]);
+  if (const std::string why = evidence_after_headline(cause); !why.empty()) text += "**Why.** " + prose(why) + "\n\n";
+  for (std::size_t i = 1; i < cause.fixes.size(); ++i) text += "**Else.** " + markdown::fix(cause.fixes[i]);
+  if (!cause.decide.empty()) text += "**To be sure.** " + prose(cause.decide) + "\n\n";
+  return text + code(cause.id) + (cause.owner.empty() ? "" : ": " + prose(ownership_of(cause))) + ".\n\n";
+}
+
+std::string headline_section(const Headline& headline) {
+  std::string text = headline.text();
+  text[0] = static_cast<char>(std::toupper(text[0]));
+  return "### " + prose(text) + "\n\n";
 }
 
 std::string ranks_section(const RankTable& table) {
@@ -61,7 +72,9 @@ std::string particulars(const Diagnosis& diagnosis) {
   }
   for (std::size_t i = 0; i < diagnosis.related.size() && i < max_markdown_related; ++i) {
     const RelatedEvents& group = diagnosis.related[i];
-    text += fmt::format("- {}: {} ({})\n", label_of(group.relation), prose(group.summary), code(place_of(group.first)));
+    const std::string place = code(place_of(group.first));
+    text += fmt::format("- {}: {}{}\n", label_of(group.relation), prose(group.summary),
+                        place.empty() ? "" : " (" + place + ")");
   }
   if (diagnosis.related.size() > max_markdown_related)
     text += fmt::format("- and {} more\n", diagnosis.related.size() - max_markdown_related);
@@ -87,7 +100,7 @@ std::string alternatives(const Diagnosis& diagnosis, std::size_t first_other) {
                         prose(cause.title + ". " + join(cause.evidence, " ")),
                         i + 1 == diagnosis.causes.size() ? "\n\n" : "\n");
   }
-  text += probes_section(diagnosis.probes);
+  text += probes_section(diagnosis.probes, relevant_results(diagnosis));
   for (const Cause& cause : diagnosis.side_findings) text += prose(side_note(cause)) + "\n\n";
   return text;
 }
@@ -95,25 +108,21 @@ std::string alternatives(const Diagnosis& diagnosis, std::size_t first_other) {
 }  // namespace
 
 std::string markdown_report(const Diagnosis& diagnosis) {
-  std::string verdict = verdict_of(diagnosis);
-  const bool has_cause = !diagnosis.causes.empty() && diagnosis.causes[0].confidence != Confidence::ruled_out;
-  if (!has_cause) verdict[0] = static_cast<char>(std::toupper(verdict[0]));
-  std::string text = "### " + prose(verdict) + "\n\n";
-  if (has_cause) {
-    const Cause& cause = diagnosis.causes[0];
-    text += fmt::format("{}, **{}**{}\n\n", code(cause.id), name_of(cause.confidence),
-                        cause.owner.empty() ? "" : " (" + prose(ownership_of(cause)) + ")");
-  }
+  const Cause* first = leading_cause(diagnosis);
+  std::string text = headline_section(headline_of(diagnosis));
   if (diagnosis.origin) {
-    const std::string card = describe_gpu(diagnosis.site);
-    text += fmt::format("{}{}\n\n{}", code(describe_origin(*diagnosis.origin)), card.empty() ? "" : ", " + prose(card),
-                        fenced(diagnosis.origin->message, "text"));
+    const std::string place = code(describe_origin(*diagnosis.origin) + "  " + describe_gpu(diagnosis.site));
+    text += (place.empty() ? "" : place + "\n\n") + fenced(diagnosis.origin->message, "text");
+  }
+  if (diagnosis.user_frame) {
+    const std::string line = code(diagnosis.user_frame->code);
+    text += fmt::format("Your code: {}{}\n\n", code(describe_frame(*diagnosis.user_frame)),
+                        line.empty() ? "" : ": " + line);
   }
   if (diagnosis.ranks) text += ranks_section(*diagnosis.ranks);
-  if (diagnosis.user_frame) text += "Your code: " + code(describe_frame(*diagnosis.user_frame)) + "\n\n";
-  if (has_cause) text += cause_section(diagnosis.causes[0]);
+  if (first != nullptr) text += cause_section(*first);
 
-  text += alternatives(diagnosis, has_cause ? 1 : 0);
+  text += alternatives(diagnosis, first != nullptr ? 1 : 0);
   if (const std::string advice = probe_advice(diagnosis); !advice.empty()) text += prose(advice) + "\n\n";
   text += notes_section(diagnosis);
   text += diagnosis.origin ? markdown::folded(particulars(diagnosis)) : particulars(diagnosis);
@@ -126,9 +135,8 @@ std::string markdown_background(const Diagnosis& diagnosis, std::size_t causes_t
 }
 
 std::string markdown_report(const ProbeReport& probes, const std::vector<Cause>& causes) {
-  std::string text = probes_section(probes);
-  for (const Cause& cause : causes)
-    text += fmt::format("### {}\n\n{}\n\n{}", prose(title_of(cause)), code(cause.id), cause_section(cause));
+  std::string text = probes_section(probes, probes.results);
+  for (const Cause& cause : causes) text += headline_section(headline_of(cause)) + cause_section(cause);
   for (const std::string& note : probes.notes) text += "Note: " + prose(note) + ".\n\n";
   return std::string(trim_end(text)) + "\n";
 }

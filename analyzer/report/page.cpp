@@ -41,7 +41,7 @@ Page& Page::paragraph(std::string_view text, Ink ink) {
   const std::size_t margin = column_;
   const std::string words = collapse_space(text);
   std::string line;
-  for (const std::string_view word : split(words, ' ')) {
+  for (const std::string_view word : words_and_code(words)) {
     if (!line.empty() && margin + width_of(line) + 1 + width_of(word) > terminal_.width) {
       put(line, ink).end_line().pad_to(margin);
       line.clear();

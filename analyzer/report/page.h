@@ -26,7 +26,7 @@ class Page {
   Page& end_line();
   Page& gap();  // One blank line, unless the page is empty or ends in one.
 
-  // Wraps at spaces, from the present column, and ends the line.
+  // Wraps from the present column, never inside code, and ends the line.
   Page& paragraph(std::string_view text, Ink ink = Ink::plain);
 
  private:

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 
+#include "report/headline.h"
 #include "report/wording.h"
 #include "text/strings.h"
 #include "text/utf8.h"
@@ -23,37 +24,27 @@ Page& label(Page& page, std::string_view name) {
   return page.pad_to(margin);
 }
 
-Ink ink_of(Confidence confidence) {
-  constexpr std::array inks{Ink::green, Ink::green, Ink::yellow, Ink::dim};
-  return inks.at(static_cast<std::size_t>(confidence));
+// It is not wrapped, so that the first line is the whole answer wherever it is read.
+void put_headline(Page& page, const Headline& headline, const Cause* cause) {
+  const bool sure = cause != nullptr && cause->confidence != Confidence::possible;
+  if (!headline.label.empty()) page.put(headline.label + ": ", sure ? Ink::red : Ink::yellow);
+  page.put(headline.statement, Ink::bold).end_line();
 }
 
-void put_cause_heading(Page& page, const Cause& cause) {
-  page.put("cause:", Ink::red).pad_to(margin).paragraph(title_of(cause), Ink::bold);
-  page.pad_to(margin).put(cause.id).put(", ").put(name_of(cause.confidence), ink_of(cause.confidence));
-  if (!cause.owner.empty()) page.put(" (" + ownership_of(cause) + ")", Ink::dim);
-  page.end_line();
-}
-
-void put_verdict(Page& page, const Diagnosis& diagnosis) {
-  if (diagnosis.causes.empty() || diagnosis.causes[0].confidence == Confidence::ruled_out) {
-    if (diagnosis.outcome == Outcome::unrecognized) page.put("unrecognized: ", Ink::yellow);
-    page.put(verdict_of(diagnosis), Ink::bold).end_line();
-    return;
-  }
-  put_cause_heading(page, diagnosis.causes[0]);
+void put_ownership(Page& page, const Cause& cause) {
+  page.paragraph(cause.owner.empty() ? cause.id : cause.id + ": " + ownership_of(cause), Ink::dim);
 }
 
 // The first lines, and the one that the signature matched if that comes later.
 void put_message(Page& page, const Diagnosis& diagnosis) {
   const std::vector<std::string_view> lines = split(diagnosis.origin->message, '\n');
   const std::string_view words = std::string_view(diagnosis.matched).substr(0, 16);
-  const auto rank_report =
+  const auto matched =
       std::find_if(lines.begin(), lines.end(), [&](std::string_view line) { return contains(line, words); });
   std::int64_t left_out = 0;
   for (auto line = lines.begin(); line != lines.end(); ++line) {
-    if (line - lines.begin() < max_message_lines || line == rank_report) {
-      page.pad_to(2).put("| ", Ink::cyan).put(clip(*line, page.width() * (line == rank_report ? 5 : 2))).end_line();
+    if (line - lines.begin() < max_message_lines || line == matched) {
+      page.pad_to(2).put("| ", Ink::cyan).put(clip(*line, page.width() * (line == matched ? 5 : 2))).end_line();
     } else {
       ++left_out;
     }
@@ -62,22 +53,33 @@ void put_message(Page& page, const Diagnosis& diagnosis) {
     page.pad_to(2).put("| ", Ink::cyan).put("... " + counted(left_out, "more line"), Ink::dim).end_line();
 }
 
+void put_stack(Page& page, const Event& origin) {
+  page.gap();
+  for (const StackLine& line : fold_stack(origin, max_stack_lines)) {
+    const Ink ink = line.folded ? Ink::dim : line.key ? Ink::bold : Ink::plain;
+    page.pad_to(2).put(line.key ? "> " : "  ", Ink::red).put(clip(line.text, page.width() - 12), ink).end_line();
+  }
+}
+
 void put_origin(Page& page, const Diagnosis& diagnosis) {
   const Event& origin = *diagnosis.origin;
-  const std::string card = describe_gpu(diagnosis.site);
-  page.gap().pad_to(2).put(describe_origin(origin) + (card.empty() ? "" : "  " + card), Ink::cyan).end_line();
+  const std::string place = describe_origin(origin) + "  " + describe_gpu(diagnosis.site);
+  page.gap();
+  if (!trim(place).empty()) page.pad_to(2).put(trim(place), Ink::cyan).end_line();
   put_message(page, diagnosis);
-  if (diagnosis.key_frame) page.gap();
-  for (const StackLine& line : diagnosis.key_frame ? fold_stack(origin, max_stack_lines) : std::vector<StackLine>()) {
-    page.pad_to(2)
-        .put(line.key ? "> " : "  ", Ink::red)
-        .put(clip(line.text, page.width() - 12), line.folded ? Ink::dim
-                                                 : line.key  ? Ink::bold
-                                                             : Ink::plain)
-        .end_line();
+  if (!diagnosis.key_frame) return;
+  // The user's own line says more than a stack through libraries. Without one, the stack is all there is.
+  if (!diagnosis.user_frame) return put_stack(page, origin);
+  const std::string raised = describe_frame(*diagnosis.key_frame);
+  const std::string own = describe_frame(*diagnosis.user_frame);
+  if (raised != own)
+    page.pad_to(2).put("raised in: ", Ink::dim).put(clip(raised, page.width() - 14), Ink::dim).end_line();
+  page.pad_to(2).put("your code: ", Ink::bold).put(own);
+  if (const std::string& code = diagnosis.user_frame->code; !code.empty()) {
+    const bool fits = width_of(own) + width_of(code) + 16 <= page.width();
+    (fits ? page.put("   ") : page.end_line().pad_to(13)).put(code, Ink::cyan);
   }
-  if (diagnosis.user_frame)
-    page.pad_to(2).put("your code: ", Ink::bold).put(describe_frame(*diagnosis.user_frame)).end_line();
+  page.end_line();
 }
 
 void put_ranks(Page& page, const RankTable& table) {
@@ -96,30 +98,39 @@ void put_ranks(Page& page, const RankTable& table) {
   if (const auto sentences = rank_sentences(table); !sentences.empty()) label(page, "").paragraph(join(sentences, " "));
 }
 
-void put_probes(Page& page, const ProbeReport& probes) {
-  if (probes.results.empty()) return;
+void put_probes(Page& page, const ProbeReport& probes, const std::vector<ProbeResult>& shown) {
+  const bool set_aside = probes.match == EnvironmentMatch::elsewhere;
+  if (set_aside ? probes.results.empty() : shown.empty()) return;
   page.gap().paragraph(probes_heading(probes), Ink::bold);
-  if (probes.match == EnvironmentMatch::elsewhere) return;
+  if (set_aside) return;
   constexpr std::array<std::pair<std::string_view, Ink>, 5> marks{
       {{"ok", Ink::green}, {"FAIL", Ink::red}, {"CRASH", Ink::red}, {"HUNG", Ink::red}, {"skip", Ink::dim}}};
-  for (const ProbeResult& result : probes.results) {
+  for (const ProbeResult& result : shown) {
     const auto& [mark, ink] = marks.at(static_cast<std::size_t>(result.status));
     page.pad_to(2).put(mark, ink).pad_to(8).put(result.id).pad_to(27).paragraph(result.detail);
   }
 }
 
-void put_fixes(Page& page, const std::vector<Fix>& fixes) {
-  if (!fixes.empty()) page.gap();
-  for (std::size_t i = 0; i < fixes.size() && i < max_fixes; ++i) {
-    label(page, i == 0 ? "fix" : "").paragraph(fixes[i].text);
-    if (!fixes[i].warning.empty()) page.pad_to(margin).put("warning: ", Ink::yellow).paragraph(fixes[i].warning);
-    if (!fixes[i].command.empty()) page.pad_to(margin + 2).put(fixes[i].command, Ink::cyan).end_line();
-    if (!fixes[i].tried.empty()) page.pad_to(margin).put("tried: ", Ink::green).paragraph(fixes[i].tried);
-  }
+void put_fix(Page& page, std::string_view name, const Fix& fix) {
+  label(page, name).paragraph(fix.text);
+  if (!fix.warning.empty()) page.pad_to(margin).put("warning: ", Ink::yellow).paragraph(fix.warning);
+  if (!fix.command.empty()) page.pad_to(margin + 2).put(fix.command, Ink::cyan).end_line();
+  if (!fix.tried.empty()) page.pad_to(margin).put("tried: ", Ink::green).paragraph(fix.tried);
+}
+
+void put_advice(Page& page, const Cause& cause) {
+  page.gap();
+  if (cause.confidence == Confidence::possible) label(page, "maybe").paragraph(title_of(cause) + ".");
+  if (!cause.fixes.empty()) put_fix(page, "fix", cause.fixes[0]);
+  if (const std::string why = evidence_after_headline(cause); !why.empty()) label(page.gap(), "why").paragraph(why);
+}
+
+void put_other_fixes(Page& page, const Cause& cause) {
+  page.gap();
+  for (std::size_t i = 1; i < cause.fixes.size() && i < max_fixes; ++i) put_fix(page, "else", cause.fixes[i]);
 }
 
 void put_other_causes(Page& page, const std::vector<Cause>& causes) {
-  page.gap();
   for (const Cause& cause : causes) {
     if (cause.confidence == Confidence::ruled_out) {
       page.put("ruled out: ", Ink::bold).paragraph(cause.id + ". " + join(cause.evidence, " "));
@@ -132,45 +143,45 @@ void put_other_causes(Page& page, const std::vector<Cause>& causes) {
   }
 }
 
-void put_related(Page& page, const std::vector<RelatedEvents>& related) {
-  page.gap();
-  for (auto group = related.begin(); group != related.end();) {
-    const auto end = std::find_if(group, related.end(),
-                                  [&](const RelatedEvents& other) { return other.relation != group->relation; });
-    const std::string name = label_of(group->relation);
-    const std::size_t column = std::max(margin, name.size() + 2);
-    label(page, name);
-    for (std::size_t shown = 0; group != end && shown < max_related; ++group, ++shown) {
-      if (shown > 0) page.pad_to(column);
-      page.paragraph(fmt::format("{} ({})", group->summary, place_of(group->first)));
-    }
-    if (group != end) page.pad_to(column).put(fmt::format("... and {} more", end - group), Ink::dim).end_line();
-    group = end;
+void put_related(Page& page, const std::vector<RelatedEvents>& related, Relation relation) {
+  const std::string name = label_of(relation);
+  const std::size_t column = std::max(margin, name.size() + 2);
+  std::size_t count = 0;
+  for (const RelatedEvents& group : related) {
+    if (group.relation != relation || ++count > max_related) continue;
+    const std::string place = place_of(group.first);
+    (count == 1 ? label(page, name) : page.pad_to(column))
+        .paragraph(place.empty() ? group.summary : fmt::format("{} ({})", group.summary, place));
   }
+  if (count > max_related)
+    page.pad_to(column).put(fmt::format("... and {} more", count - max_related), Ink::dim).end_line();
 }
 
 }  // namespace
 
 std::string text_report(const Diagnosis& diagnosis, Terminal terminal) {
   Page page(terminal);
-  put_verdict(page, diagnosis);
+  const Cause* first = leading_cause(diagnosis);
+  put_headline(page, headline_of(diagnosis), first);
   if (diagnosis.origin) put_origin(page, diagnosis);
-  const Cause* first = diagnosis.causes.empty() || diagnosis.causes[0].confidence == Confidence::ruled_out
-                           ? nullptr
-                           : diagnosis.causes.data();
-  if (first != nullptr && !first->evidence.empty()) label(page.gap(), "why").paragraph(join(first->evidence, " "));
   if (diagnosis.ranks) put_ranks(page, *diagnosis.ranks);
-  put_probes(page, diagnosis.probes);
-  if (first != nullptr) put_fixes(page, first->fixes);
+  if (first != nullptr) put_advice(page, *first);
+  put_related(first != nullptr ? page : page.gap(), diagnosis.related, Relation::clue);
+  put_probes(page, diagnosis.probes, relevant_results(diagnosis));
+  if (first != nullptr) put_other_fixes(page, *first);
   put_other_causes(page, diagnosis.causes);
   const std::string next = (first != nullptr ? first->decide : "") + " " + probe_advice(diagnosis);
   if (!trim(next).empty()) label(page, "next").paragraph(next);
   for (const Cause& cause : diagnosis.side_findings) label(page, "aside").paragraph(side_note(cause));
-  put_related(page, diagnosis.related);
+  page.gap();
+  for (const Relation relation :
+       {Relation::consequence, Relation::other_failure, Relation::survived, Relation::harmless})
+    put_related(page, diagnosis.related, relation);
 
   page.gap();
   for (const std::string& note : diagnosis.notes) label(page, "note").paragraph(note);
   if (const std::string facts = main_facts(diagnosis); !facts.empty()) label(page, "facts").paragraph(facts);
+  if (first != nullptr) put_ownership(page, *first);
   if (diagnosis.origin)
     page.put("fingerprint " + diagnosis.fingerprint + (diagnosis.fingerprint_weak ? " (weak)" : ""), Ink::dim)
         .end_line();
@@ -179,11 +190,12 @@ std::string text_report(const Diagnosis& diagnosis, Terminal terminal) {
 
 std::string text_report(const ProbeReport& probes, const std::vector<Cause>& causes, Terminal terminal) {
   Page page(terminal);
-  put_probes(page, probes);
+  put_probes(page, probes, probes.results);
   for (const Cause& cause : causes) {
-    put_cause_heading(page.gap(), cause);
-    if (!cause.evidence.empty()) label(page, "why").paragraph(join(cause.evidence, " "));
-    put_fixes(page, cause.fixes);
+    put_headline(page.gap(), headline_of(cause), &cause);
+    put_advice(page, cause);
+    put_other_fixes(page, cause);
+    put_ownership(page.gap(), cause);
   }
   for (const std::string& note : probes.notes) label(page.gap(), "note").paragraph(note);
   return page.text();

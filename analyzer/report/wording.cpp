@@ -41,28 +41,27 @@ std::string cell(const std::optional<std::int64_t>& work) {
 
 }  // namespace
 
-std::string verdict_of(const Diagnosis& diagnosis) {
-  if (diagnosis.outcome == Outcome::no_failure) return "no failure found in this text";
-  if (diagnosis.outcome == Outcome::unrecognized) return "the run failed with an error that no rule knows";
-  if (diagnosis.causes[0].confidence == Confidence::ruled_out) return "every known cause of this error is ruled out";
-  return title_of(diagnosis.causes[0]);
-}
-
 std::string title_of(const Cause& cause) {
   return cause.title.starts_with("the ") ? "T" + cause.title.substr(1) : cause.title;
 }
 
 std::string ownership_of(const Cause& cause) {
   if (cause.owner.empty()) return "";
-  return fmt::format("the {}'s; a plain retry {}", cause.owner, cause.retry ? "can help" : "will not help");
+  static const std::map<std::string, std::string> kinds{{"program", "a problem in the program or its data"},
+                                                        {"environment", "an environment problem"},
+                                                        {"hardware", "a hardware problem"},
+                                                        {"scheduler", "the scheduler's decision"}};
+  return kinds.at(cause.owner) + (cause.retry ? ", and retrying can help" : ", so retrying will not help");
 }
 
 std::string side_note(const Cause& cause) {
-  return fmt::format("{} ({}). That is so here, but it does not explain this error.", title_of(cause), cause.id);
+  return fmt::format("{} ({}). The probes found this too, but it does not explain the error.", title_of(cause),
+                     cause.id);
 }
 
 std::string place_of(const Event& event) {
-  return fmt::format("{}:{}", event.file, event.line);
+  if (event.file == "<output>" || event.from_status) return "";
+  return event.file == "<stdin>" ? fmt::format("line {}", event.line) : fmt::format("{}:{}", event.file, event.line);
 }
 
 std::string describe_origin(const Event& origin) {
@@ -75,6 +74,7 @@ std::string describe_origin(const Event& origin) {
   } else if (origin.count > 1) {
     parts.push_back(fmt::format("({} times)", origin.count));
   }
+  std::erase(parts, "");
   return join(parts, "  ");
 }
 
@@ -194,11 +194,27 @@ std::vector<std::string> rank_sentences(const RankTable& table) {
   return sentences;
 }
 
+std::vector<ProbeResult> relevant_results(const Diagnosis& diagnosis) {
+  const auto is_relevant = [&](const ProbeResult& result) {
+    const auto rests_on_it = [&](const Cause& cause) {
+      return std::ranges::any_of(cause.observations, [&](const std::string& name) {
+        return result.observations.contains(name) || name == result.id + ".status";
+      });
+    };
+    if (std::ranges::any_of(diagnosis.causes, rests_on_it)) return true;
+    return went_wrong(result) && !diagnosis.causes.empty() &&
+           std::ranges::count(diagnosis.causes[0].probes, result.id) > 0;
+  };
+  std::vector<ProbeResult> results;
+  std::ranges::copy_if(diagnosis.probes.results, std::back_inserter(results), is_relevant);
+  return results;
+}
+
 std::string probes_heading(const ProbeReport& probes) {
-  if (probes.match == EnvironmentMatch::elsewhere) return "probes do not count here: " + probes.reason;
+  if (probes.match == EnvironmentMatch::elsewhere) return "probes were not used: " + probes.reason;
   if (probes.match == EnvironmentMatch::unknown)
-    return (probes.environment.via.empty() ? "probes on this machine, in " : "probes, in ") +
-           probes.environment.description + " (they do not count)";
+    return fmt::format("probes{}, in {} (not used as evidence)",
+                       probes.environment.via.empty() ? " on this machine" : "", probes.environment.description);
   return "probes, in " + probes.environment.description;
 }
 
@@ -213,7 +229,7 @@ std::string probe_advice(const Diagnosis& diagnosis) {
   }
   if (ids.empty()) return "";
   if (diagnosis.probes.match == EnvironmentMatch::unknown)
-    return "If it crashed in this environment, add --probe, and the probes will count.";
+    return "If it crashed in this environment, add --probe to use the probes as evidence.";
   return fmt::format("Where it crashed, give this log to `checkfail --probe`. It runs the {}{}.",
                      ids.size() == 1 ? "probe " : "probes ", join(ids, ", "));
 }

@@ -9,11 +9,10 @@
 
 namespace checkfail {
 
-std::string verdict_of(const Diagnosis& diagnosis);  // The first line of a report.
 std::string title_of(const Cause& cause);
 std::string ownership_of(const Cause& cause);      // Whose it is, and whether a retry helps. May be empty.
 std::string side_note(const Cause& cause);         // For a fault that does not explain the origin.
-std::string place_of(const Event& event);          // "train.log:41".
+std::string place_of(const Event& event);          // "train.log:41"; empty for a live job, whose output is in no file.
 std::string describe_origin(const Event& origin);  // Its place, source, rank, host and count.
 std::string describe_frame(const Frame& frame);
 std::string label_of(Relation relation);
@@ -35,6 +34,9 @@ std::string describe_gpu(const Site& site);  // "GPU 3 at 0000:3b:00"; empty if 
 // heading. The sentences name the ranks to look at, and say what the input cannot tell.
 std::vector<std::vector<std::string>> rank_rows(const RankTable& table);
 std::vector<std::string> rank_sentences(const RankTable& table);
+
+// The results that bear on the answer: those that evidence rests on, and the first cause's probes that went wrong.
+std::vector<ProbeResult> relevant_results(const Diagnosis& diagnosis);
 
 // Where the probes ran, and whether they count.
 std::string probes_heading(const ProbeReport& probes);

@@ -22,6 +22,23 @@ bool LineRule::fits(std::string_view text) const {
   return std::ranges::any_of(patterns, matches_text) && !(unless && matches_text(*unless));
 }
 
+std::vector<std::string> Rulebook::signatures_of(const std::string& cause) const {
+  const auto names_it = [&](const Meaning& meaning) { return std::ranges::count(meaning.causes, cause) > 0; };
+  std::vector<std::string> ids;
+  for (const Signature& signature : signatures) {
+    if (names_it(signature.usual) || std::ranges::any_of(signature.cases, names_it)) ids.push_back(signature.id);
+  }
+  return ids;
+}
+
+std::vector<std::string> Rulebook::causes_decided_by(const std::string& probe) const {
+  std::vector<std::string> ids;
+  for (const CauseRule& cause : causes) {
+    if (std::ranges::count(cause.probes, probe) > 0) ids.push_back(cause.id);
+  }
+  return ids;
+}
+
 bool Rulebook::is_line(LineKind kind, std::string_view text) const {
   return std::ranges::any_of(lines, [&](const LineRule& rule) { return rule.kind == kind && rule.fits(text); });
 }

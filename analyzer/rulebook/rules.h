@@ -183,6 +183,8 @@ struct Rulebook {
   std::vector<ProbeRule> probes;
   std::vector<std::string> notes;  // For every report: which project rules were used, or refused.
 
+  std::vector<std::string> signatures_of(const std::string& cause) const;  // The ids of those that can give it.
+  std::vector<std::string> causes_decided_by(const std::string& probe) const;
   bool is_line(LineKind kind, std::string_view text) const;
   bool trusts(const Place& place) const { return files[static_cast<std::size_t>(place.file)].trusted; }
 };

@@ -57,6 +57,33 @@ std::vector<std::string_view> split(std::string_view text, char separator) {
   return parts;
 }
 
+namespace {
+
+// The last byte of the code that opens at `at`; `at` itself if none does, or it is not closed within reach.
+std::size_t end_of_code(std::string_view text, std::size_t at) {
+  constexpr std::size_t max_code_bytes = 160;
+  const std::string_view rest = text.substr(at, max_code_bytes);
+  if (rest[0] == '`') return rest.find('`', 1) == std::string_view::npos ? at : at + rest.find('`', 1);
+  if ((rest[0] != '(' && rest[0] != '[') || at == 0 || !is_word(text[at - 1])) return at;
+  int depth = 0;
+  for (std::size_t i = 0; i < rest.size(); ++i) {
+    if (rest[i] == '(' || rest[i] == '[') ++depth;
+    if ((rest[i] == ')' || rest[i] == ']') && --depth == 0) return at + i;
+  }
+  return at;
+}
+
+}  // namespace
+
+std::vector<std::string_view> words_and_code(std::string_view sentence) {
+  std::vector<std::string_view> words;
+  for (std::size_t begin = 0, end = 0; begin < sentence.size(); begin = ++end) {
+    while (end < sentence.size() && sentence[end] != ' ') end = end_of_code(sentence, end) + 1;
+    words.push_back(sentence.substr(begin, end - begin));
+  }
+  return words;
+}
+
 std::string join(const std::vector<std::string>& parts, std::string_view separator) {
   std::string result;
   for (std::size_t i = 0; i < parts.size(); ++i) result.append(i > 0 ? separator : "").append(parts[i]);

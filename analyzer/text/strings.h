@@ -59,6 +59,11 @@ std::string collapse_space(std::string_view text);
 
 // Keeps empty parts, so the result is never empty.
 std::vector<std::string_view> split(std::string_view text, char separator);
+
+// The words of a sentence whose white space is collapsed. Code is one word, whatever spaces it holds: a span in
+// backticks, or a call or subscript such as `f(a, b)`.
+std::vector<std::string_view> words_and_code(std::string_view sentence);
+
 std::string join(const std::vector<std::string>& parts, std::string_view separator);
 
 // The whole text as a decimal number, or as a hexadecimal one after "0x".

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "report/headline.h"
 #include "report/markdown.h"
 #include "report/markdown_report.h"
 #include "report/wording.h"
@@ -47,10 +48,10 @@ std::string add_answer(const Diagnosis& diagnosis, Sections& sections) {
   const Cause& cause = diagnosis.causes[0];
   const bool confirmed = cause.confidence == Confidence::confirmed;
   sections.push_back(fmt::format("{}{} ({}{})\n\n", confirmed ? "**Confirmed cause:** " : "**Likely cause:** ",
-                                 prose(title_of(cause)), code(cause.id),
+                                 prose(headline_of(cause).statement), code(cause.id),
                                  confirmed ? ", confirmed by your probe report" : ""));
   sections.push_back(quotation(*diagnosis.origin));
-  if (!cause.evidence.empty()) sections.push_back(prose(join(cause.evidence, " ")) + "\n\n");
+  if (const std::string why = evidence_after_headline(cause); !why.empty()) sections.push_back(prose(why) + "\n\n");
   std::string more;
   for (std::size_t i = 0; i < cause.fixes.size(); ++i) {
     if (i < fixes_in_view) {

@@ -21,7 +21,7 @@ constexpr std::size_t max_remembered = 100000;
 // an operator of the search.
 std::vector<std::string> phrase_to_seek(const Event& origin) {
   static const Pattern plain(R"(^['"`(]?([A-Za-z_]{1,40})['"`)]?[.,:;!]?$)");
-  const std::string message = collapse_space(redact(headline(origin)));
+  const std::string message = collapse_space(redact(first_line(origin)));
   std::vector<std::string> best;
   std::vector<std::string> run;
   for (const std::string_view piece : split(message, ' ')) {

@@ -38,7 +38,7 @@ bool has_specific_fix(const Cause& cause, const Rulebook& book) {
 bool concerns_package(const Diagnosis& diagnosis, const std::string& package) {
   const Event& origin = *diagnosis.origin;
   for (const char* after : {"'", "."}) {
-    if (contains(headline(origin), std::string("'").append(package).append(after))) return true;
+    if (contains(first_line(origin), std::string("'").append(package).append(after))) return true;
   }
   return diagnosis.causes[0].owner == "program" &&
          std::any_of(origin.frames.begin(), origin.frames.end(), [&](const Frame& frame) {

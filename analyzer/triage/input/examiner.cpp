@@ -81,7 +81,7 @@ void Examiner::describe_origin(const Diagnosis& diagnosis, Report& report) const
   const Event& origin = *diagnosis.origin;
   const Event safe{
       .kind = origin.kind, .message = redacted(origin.message), .signal = origin.signal, .exit_code = origin.exit_code};
-  report.message = printable(clip(collapse_space(headline(safe)), 400));
+  report.message = printable(clip(collapse_space(first_line(safe)), 400));
   report.file = shown(origin.file, max_name_bytes);
   report.line = origin.line;
   report.rank = origin.rank;
@@ -96,7 +96,7 @@ void Examiner::describe_origin(const Diagnosis& diagnosis, Report& report) const
 void Examiner::describe_cause(const Diagnosis& diagnosis, Report& report) const {
   if (diagnosis.causes.empty() || diagnosis.causes[0].confidence == Confidence::ruled_out) {
     report.cause = diagnosis.origin ? unrecognized : no_failure;
-    if (!diagnosis.causes.empty()) report.notes.push_back(verdict_of(diagnosis));
+    if (!diagnosis.causes.empty()) report.notes.emplace_back("every known cause of this error is ruled out");
     return;
   }
   const Cause& cause = diagnosis.causes[0];

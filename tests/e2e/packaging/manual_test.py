@@ -49,9 +49,11 @@ def programs():
 def help_of(program):
     """The flags, and the commands such as "rules list"."""
     text = output(prefix / "bin" / program, "--help")
-    flags = set(re.findall(rf"^  (?:-\w \[ )?({FLAG})", text, re.MULTILINE))
     usage = text.split("Options:")[0]
     commands = set(re.findall(rf"^  {program} ([a-z]+(?: [a-z]+)?)\b", usage, re.MULTILINE))
+    helps = [text, *(output(prefix / "bin" / program, *command.split(), "--help") for command in commands)]
+    assert max(len(line) for each in helps for line in each.splitlines()) <= 80, helps
+    flags = set(re.findall(rf"^  (?:-\w \[ )?({FLAG})", "".join(helps), re.MULTILINE))
     assert "--help" in flags and len(commands) > 2, text
     return flags, commands
 

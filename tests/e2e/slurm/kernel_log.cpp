@@ -3,7 +3,7 @@
 #include <cstdio>
 #include <ctime>
 
-#include "../mocks/behaviour.h"
+#include "../../mocks/behaviour.h"
 
 extern "C" int klogctl(int, char* buffer, int size) {
   timespec awake{};

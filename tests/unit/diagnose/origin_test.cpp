@@ -144,12 +144,12 @@ TEST_CASE("each step towards the origin says why it was taken", "[diagnose]") {
       "During handling of the above exception, another exception occurred:\n\n"
       "Traceback (most recent call last):\n  File \"a.py\", line 3, in <module>\n"
       "AssertionError: Torch not compiled with CUDA enabled\n");
-  std::vector<std::string> steps;
+  std::vector<std::string> taken;
   for (const OriginStep& step : diagnosis.origin_steps) {
-    steps.push_back(std::string(step.step) + " " + std::to_string(step.line));
+    taken.push_back(std::string(step.step) + " " + std::to_string(step.line));
     CHECK_FALSE(step.reason.empty());
   }
-  CHECK(steps == std::vector<std::string>{"survived 1", "first-choice 6", "chain 12"});
+  CHECK(taken == std::vector<std::string>{"survived 1", "first-choice 6", "chain 12"});
 }
 
 }  // namespace

@@ -1,0 +1,140 @@
+#include "cli/help.h"
+
+#include <algorithm>
+#include <array>
+#include <boost/program_options/value_semantic.hpp>
+#include <string_view>
+
+#include "report/page.h"
+#include "text/strings.h"
+
+namespace checkfail {
+namespace {
+
+struct Flag {
+  const char* name;
+  const char* value;     // Its name in the help; null for a switch.
+  const char* commands;  // Whose help shows it. "log" is `checkfail` without a subcommand.
+  const char* about;
+};
+
+// A flag that means something else to another subcommand has a row for each.
+constexpr std::array flag_rows{
+    Flag{"format", "FORMAT", "log run", "text (the default), markdown or json"},
+    Flag{"format", "FORMAT", "probe", "text (the default), markdown, json or jsonl"},
+    Flag{"format", "FORMAT", "triage", "text (the default), markdown, json, csv or html"},
+    Flag{"format", "FORMAT", "explain rules", "text (the default) or json"},
+    Flag{"probe", nullptr, "log run", "it crashed in this environment, so probe results count as evidence"},
+    Flag{"no-probe", nullptr, "log run", "do not run any probes"},
+    Flag{"python", "PATH", "log run", "the interpreter that crashed; implies --probe"},
+    Flag{"python", "PATH", "probe", "test this interpreter's environment"},
+    Flag{"program", "PATH", "log run", "the program that crashed; implies --probe"},
+    Flag{"program", "PATH", "probe", "test the libraries that this program loads"},
+    Flag{"via", "PREFIX", "log run", "probe through this command, such as `docker exec -i NAME`; implies --probe"},
+    Flag{"via", "PREFIX", "probe", "probe through this command, such as `docker exec -i NAME`"},
+    Flag{"probes", "FILE", "log", "use a report saved by `checkfail probe --format json`"},
+    Flag{"probes", "FILE", "probe", "compare the saved reports of several nodes"},
+    Flag{"probe-timeout", "SECONDS", "log run probe",
+         "time limit for each probe (default 30); all together get four times that"},
+    Flag{"status", "N", "log", "the exit status of the program"},
+    Flag{"tee", nullptr, "log", "copy standard input to standard output, and report on standard error"},
+    Flag{"slurm-job", "ID", "log", "diagnose this Slurm job"},
+    Flag{"slurm", nullptr, "probe", "test every node of the Slurm allocation through srun, and compare them"},
+    Flag{"nodes", "LIST", "probe", "the nodes to test or compare"},
+    Flag{"passive", nullptr, "probe", "do not create a CUDA context"},
+    Flag{"jobs", "N", "triage", "the number of threads (default: one per core)"},
+    Flag{"no-redact", nullptr, "triage", "keep secrets, addresses and home directories"},
+    Flag{"exit-code", nullptr, "log triage", "exit with 1 if a failure is found"},
+    Flag{"exit-code", nullptr, "probe", "exit with 1 if a probe does not pass"},
+    Flag{"rules", "DIR", "log run probe triage explain rules", "add the rule files in DIR; may be repeated"},
+    Flag{"help", nullptr, "log run probe triage explain rules", "show this help (also -h)"},
+    Flag{"version", nullptr, "log", "show the version"},
+};
+
+struct Command {
+  const char* name;
+  const char* about;
+  const char* usage;
+  const char* closing;
+};
+
+constexpr std::array command_rows{
+    Command{"log", "checkfail finds the first error in an ML crash log, says why it happened, and what to do.",
+            "  checkfail [FILE...]           diagnose a log; standard input by default\n"
+            "  checkfail run -- COMMAND...   run a command, and diagnose it if it fails\n"
+            "  checkfail probe [ID...]       test this environment, without a log\n"
+            "  checkfail triage PATH...      group many reports by cause\n"
+            "  checkfail explain ID          show a cause, signature or probe in full\n"
+            "  checkfail rules list          list the causes, signatures and probes\n"
+            "  checkfail rules check [DIR]   check the rules, and run their examples\n"
+            "  checkfail rules draft LOG...  draft a signature for an unrecognized error\n",
+            "Examples:\n"
+            "  python train.py 2>&1 | checkfail --tee\n"
+            "  checkfail --format json logs/\n"
+            "  checkfail --slurm-job 4410\n\n"
+            "Each subcommand has its own help, such as `checkfail run --help`.\n"
+            "Exit status: 0 if the analysis ran, 2 if it could not; see also --exit-code.\n"},
+    Command{"run",
+            "Runs a command with its input, output and signals passed through. If it fails, checkfail probes the "
+            "environment that it ran in, and reports on standard error.",
+            "  checkfail run [OPTION...] -- COMMAND...\n",
+            "Example:\n  checkfail run -- python train.py --epochs 3\n\nExit status: that of the command.\n"},
+    Command{"probe",
+            "Tests the driver, the CUDA libraries and the installed packages of this environment, and reports faults "
+            "with their fixes. `checkfail rules list` shows the probes' ids; by default all are run.",
+            "  checkfail probe [OPTION...] [ID...]\n",
+            "Examples:\n  checkfail probe --python .venv/bin/python\n  checkfail probe --format json >probes.json\n"
+            "  checkfail probe --slurm\n"},
+    Command{
+        "triage",
+        "Groups many crash reports by cause. A path is a log, a directory or archive of logs, an issue export, or - "
+        "for standard input.",
+        "  checkfail triage [OPTION...] PATH...\n", "Example:\n  checkfail triage --format html logs/ >page.html\n"},
+    Command{"explain", "Shows a cause, signature or probe in full. `checkfail rules list` shows their ids.",
+            "  checkfail explain [OPTION...] ID\n", "Example:\n  checkfail explain build.cpu-only\n"},
+    Command{"rules", "Lists, checks and drafts rules: the built-in ones, and your project's in .checkfail/.",
+            "  checkfail rules list          list the causes, signatures and probes\n"
+            "  checkfail rules check [DIR]   check the rules, and run their examples\n"
+            "  checkfail rules draft LOG...  draft a signature for an unrecognized error\n",
+            "Example:\n  checkfail rules draft crash.log >draft.toml\n\n--format applies to `rules list` only.\n"},
+};
+
+}  // namespace
+
+const std::vector<std::string>& subcommands() {
+  static const std::vector<std::string> names{"run", "probe", "triage", "explain", "rules"};
+  return names;
+}
+
+boost::program_options::options_description all_flags() {
+  namespace po = boost::program_options;
+  po::options_description all;
+  for (const Flag& flag : flag_rows) {
+    const std::string_view name = flag.name;
+    if (all.find_nothrow(flag.name, false) != nullptr) continue;
+    if (name == "rules") {
+      all.add_options()(flag.name, po::value<std::vector<std::string>>());
+    } else if (flag.value != nullptr) {
+      all.add_options()(flag.name, po::value<std::string>());
+    } else {
+      all.add_options()(name == "help" ? "help,h" : flag.name, "");
+    }
+  }
+  return all;
+}
+
+std::string help_text(const std::string& subcommand) {
+  constexpr std::size_t about_column = 27;
+  const auto named = std::ranges::find_if(command_rows, [&](const Command& row) { return row.name == subcommand; });
+  const Command& command = named != command_rows.end() ? *named : command_rows[0];
+  Page page({.width = 80});
+  page.paragraph(command.about).gap().append("Usage:\n").append(command.usage).gap().append("Options:\n");
+  for (const Flag& flag : flag_rows) {
+    if (std::ranges::count(split(flag.commands, ' '), command.name) == 0) continue;
+    page.put("  --").put(flag.name).put(" ").put(flag.value != nullptr ? flag.value : "");
+    page.pad_to(about_column).paragraph(flag.about);
+  }
+  return page.gap().append(command.closing).text();
+}
+
+}  // namespace checkfail

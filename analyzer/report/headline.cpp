@@ -1,0 +1,50 @@
+#include "report/headline.h"
+
+#include <fmt/format.h>
+
+#include "report/wording.h"
+#include "text/strings.h"
+#include "text/utf8.h"
+
+namespace checkfail {
+namespace {
+
+std::string error_in_brief(const Event& origin) {
+  constexpr std::size_t max_error_bytes = 110;
+  if (origin.kind == EventKind::stack) return "a stack trace without its message";
+  return clip(collapse_space(first_line(origin)), max_error_bytes);
+}
+
+}  // namespace
+
+const Cause* leading_cause(const Diagnosis& diagnosis) {
+  const bool any = !diagnosis.causes.empty() && diagnosis.causes[0].confidence != Confidence::ruled_out;
+  return any ? diagnosis.causes.data() : nullptr;
+}
+
+Headline headline_of(const Cause& cause) {
+  const std::string_view sureness = cause.confidence == Confidence::possible ? "unsure" : name_of(cause.confidence);
+  std::string statement = cause.statement.empty() ? title_of(cause) : cause.statement;
+  if (statement.ends_with('.')) statement.pop_back();
+  return {fmt::format("cause ({})", sureness), statement};
+}
+
+Headline headline_of(const Diagnosis& diagnosis) {
+  if (!diagnosis.origin) return {"", "no failure found in this text"};
+  const std::string error = error_in_brief(*diagnosis.origin);
+  const Cause* cause = leading_cause(diagnosis);
+  if (cause == nullptr) return {diagnosis.causes.empty() ? "unrecognized" : "every known cause is ruled out", error};
+  Headline headline = headline_of(*cause);
+  // A title names only a kind of failure. For a guess, the error itself says more about this crash.
+  if (cause->statement.empty() && cause->confidence == Confidence::possible) headline.statement = error;
+  return headline;
+}
+
+std::string evidence_after_headline(const Cause& cause) {
+  std::string text = join(cause.evidence, " ");
+  if (const std::size_t said = text.find(cause.statement); said != std::string::npos)
+    text.erase(said, cause.statement.size());
+  return collapse_space(text);
+}
+
+}  // namespace checkfail

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <string>
+
+#include "model/diagnosis.h"
+
+// A report's first line. It holds log text as it came: each format makes it safe.
+
+namespace checkfail {
+
+// The first cause; null if there is none, or all are ruled out.
+const Cause* leading_cause(const Diagnosis& diagnosis);
+
+// "cause (likely): PyTorch was built without CUDA" is the label "cause (likely)" and its statement.
+struct Headline {
+  std::string label;  // Empty if no failure was found.
+  std::string statement;
+
+  std::string text() const { return label.empty() ? statement : label + ": " + statement; }
+};
+
+Headline headline_of(const Diagnosis& diagnosis);
+
+// For a fault that probes showed without a log.
+Headline headline_of(const Cause& cause);
+
+// The cause's evidence as one paragraph, without the sentence that the headline has said.
+std::string evidence_after_headline(const Cause& cause);
+
+}  // namespace checkfail
