@@ -39,14 +39,14 @@ class Collector : public Listener {
       findings_.warnings.push_back(counted(unshown_warnings_, "more file") + " could not be read in full");
     if (events_.dropped() > 0) {
       findings_.warnings.push_back(fmt::format(
-          "the log holds too many different errors to keep; {} from its middle were left out", events_.dropped()));
+          "the log contains too many different errors to keep; left out {} from the middle", events_.dropped()));
     }
     findings_.events = events_.take();
     return std::move(findings_);
   }
 
   std::optional<std::size_t> recognise(std::string_view body) override {
-    // Signatures see a line with its white space collapsed, and only that can reveal a literal in a quiet one.
+    // Signatures see a line with its white space collapsed, so a quiet line can match only if collapsing changes it.
     if (quiet_ && collapse_space(body) == trim(body)) return std::nullopt;
     return matcher_.match_line(body);
   }

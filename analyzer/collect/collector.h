@@ -21,18 +21,18 @@ struct CollectOptions {
   std::function<void(std::size_t bytes)> progress;  // Optional.
 };
 
-// Reads files, folders and archives as one job. Throws Error, as read_inputs() does.
+// Reads files, directories and archives as one job. Throws Error, as read_inputs() does.
 Findings collect(const std::vector<std::string>& paths, const Matcher& matcher, const CollectOptions& options = {});
 
-// The same for bytes at hand.
+// The same for bytes in memory.
 Findings collect_bytes(const std::string& name, std::string_view bytes, const Matcher& matcher,
                        const CollectOptions& options = {});
 
-// Several of them, each a name and its bytes, as one job. One that cannot be read is only warned about.
+// Reads several (name, bytes) pairs as one job. One that cannot be read only produces a warning.
 Findings collect_texts(const std::vector<std::pair<std::string, std::string_view>>& texts, const Matcher& matcher,
                        const CollectOptions& options = {});
 
-// Adds the caller's word that the program ended with this status, which is not 0.
+// Adds an event for the non-zero exit status that the caller reported.
 void add_exit_status(Findings& findings, int status, const Matcher& matcher);
 
 }  // namespace checkfail

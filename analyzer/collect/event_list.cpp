@@ -7,7 +7,7 @@
 namespace checkfail {
 namespace {
 
-constexpr auto worded = Matcher::Among::worded;  // Only the events that are kept need the rest.
+constexpr auto worded = Matcher::Among::worded;  // The other signatures are tried only on kept events.
 constexpr std::size_t max_ranks = 100000;
 constexpr std::size_t max_rank_reports = 65536;
 
@@ -39,7 +39,7 @@ void EventList::add(Event&& event) {
   if (event.rank) event.ranks.insert(*event.rank);
   event.last_seen = event.line;
   std::string key = repeat_key(event, attempt_);
-  // Messages of several lines can share a first line that says nothing.
+  // Messages of several lines can share an uninformative first line.
   const bool needs_matching = contains(event.message, "\n") || !entries_.contains(key);
   if (needs_matching) event.matches = matcher_.match_event(event, worded);
   if (contains(event.message, "\n")) {
@@ -110,7 +110,7 @@ int EventList::worth_of(const Event& event) const {
 }
 
 void EventList::make_room() {
-  constexpr std::size_t kept_at_each_end = 8;  // Of each worth, so that a flood of one kind leaves the others.
+  constexpr std::size_t kept_at_each_end = 8;  // Per priority, so that a flood of one kind cannot evict the rest.
   // An entry with its order, which is then quick to sort by.
   using Ordered = std::pair<std::int64_t, decltype(entries_)::iterator>;
   std::map<int, std::vector<Ordered>> by_worth;

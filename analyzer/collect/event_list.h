@@ -14,7 +14,7 @@ namespace checkfail {
 
 constexpr std::size_t max_events = 1000;
 
-// The events of one input, with their signatures. Repeats are merged. When the list is full it gives up
+// The events of one input, with their signatures. Repeats are merged. When the list is full it drops
 // harmless events and consequences first, and then those in the middle.
 class EventList {
  public:
@@ -46,7 +46,7 @@ class EventList {
   std::unordered_map<std::int64_t, Entry*> by_last_order_;
   std::int64_t dropped_ = 0;
   std::size_t rank_reports_ = 0;
-  int attempt_ = 0;  // Rises when a job restarts: the same error in another attempt is no repeat.
+  int attempt_ = 0;  // Counts job restarts: the same error in another attempt is not a repeat.
 };
 
 }  // namespace checkfail

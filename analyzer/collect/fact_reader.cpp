@@ -33,7 +33,7 @@ void FactReader::read(const Line& line, const std::string& file, const std::vect
   }
 }
 
-// Gives whether the rule has nothing more to tell.
+// Returns true if the rule can yield no more facts.
 bool FactReader::apply(const FactRule& rule, const Line& line, const std::string& file, const Values& earlier) {
   constexpr int max_matches = 50;
   constexpr std::size_t max_value_bytes = 300;

@@ -11,23 +11,23 @@ namespace checkfail {
 
 constexpr std::size_t max_facts = 500;
 
-// A weak fact is what a person wrote. Once its words have been on this many lines, they are a program's routine.
+// Weak facts come from prose. Once a weak rule's literals have appeared on this many lines, they are routine output.
 constexpr int max_weak_tries = 1000;
 
-// Reads facts and frameworks' markers from lines. The first statement of a fact stands, unless it is weak.
+// Reads facts and frameworks' markers from lines. The first value of a fact wins, unless it is weak.
 class FactReader {
  public:
   FactReader(const Matcher& matcher, Findings& findings)
       : matcher_(matcher), findings_(findings), spent_(matcher.targets().size()), tries_(spent_.size()) {}
 
-  // `candidates` are the matcher's, for this line.
+  // `candidates` are the matcher's candidate targets for this line.
   void read(const Line& line, const std::string& file, const std::vector<std::size_t>& candidates);
 
-  // Whether a target has told all that it can, so that its literals need wake no one.
+  // Whether a target can yield nothing more, so that its literals no longer need to be triggers.
   bool spent(std::size_t target) const { return spent_[target]; }
 
  private:
-  // A rule whose `after` pattern matched, and that waits for the next line that says something.
+  // A rule whose `after` pattern matched, and that waits for the next non-blank line.
   struct Waiting {
     std::size_t rule;
     Values captures;

@@ -5,13 +5,13 @@
 
 namespace checkfail {
 
-// Picks out of a text the probe reports that were pasted into it, as `checkfail probe --format json` printed them.
-// Their lines must not be parsed as a log: they quote the loader's errors.
+// Extracts probe reports that were pasted into a text, as `checkfail probe --format json` printed them.
+// Their lines must not be parsed as a log: they quote dynamic loader errors.
 class PastedReports {
  public:
   static constexpr std::string_view opening = R"({"schema":)";
 
-  // Gives whether the line is part of a report.
+  // Returns whether the line is part of a report.
   bool take(std::string_view line);
   bool reading() const { return !unfinished_.empty(); }
 

@@ -26,7 +26,7 @@ std::string without_anchors(std::string_view pattern) {
   return result.append(pattern.substr(at));
 }
 
-// Nothing if the line is too long, or may read otherwise once it is unwrapped.
+// Returns the line around `offset`, or std::nullopt if it is too long or unescaping may change it.
 std::optional<std::string_view> plain_line(std::string_view block, std::size_t offset) {
   const std::size_t from = offset - std::min(offset, reach);
   std::string_view before = block.substr(from, offset - from);

@@ -24,7 +24,7 @@ class TriggerFinder {
   // A word such as "cuda" can be on every line of a log. Its patterns are then tried on the raw line first.
   struct Gate {
     std::int64_t hits = 0;
-    std::size_t patterns = 0;  // How many were left when it was made.
+    std::size_t patterns = 0;  // How many patterns were unspent when `any` was built.
     std::optional<Pattern> any;
     bool usable = false;
     bool idle = false;  // No pattern needs the literal any more.

@@ -40,8 +40,8 @@ la_ssize_t feed_archive(archive*, void* context, const void** block) {
   }
 }
 
-// libarchive drops up to 64 KiB of what it has decoded when a gzip stream is cut short. A log compressed while its
-// job was killed ends that way, and its last lines are the ones that matter, so zlib is asked directly.
+// libarchive drops up to 64 KiB of what it has decoded when a gzip stream is truncated. A log compressed while its
+// job was killed ends that way, and its last lines are the ones that matter, so zlib is used directly.
 std::string read_gzip(Source& bytes, const std::function<void(const std::string&, Source&)>& member) {
   z_stream stream{};
   constexpr int gzip_window = 15 + 16;
@@ -62,7 +62,7 @@ std::string read_gzip(Source& bytes, const std::function<void(const std::string&
         ended = !is_gzip(bytes.peek(3));  // Members may be concatenated.
         inflateReset(&stream);
       } else if (status != Z_OK) {
-        damage = stream.msg != nullptr ? stream.msg : "it is cut short";
+        damage = stream.msg != nullptr ? stream.msg : "it is truncated";
         ended = true;
       }
     }
@@ -101,7 +101,7 @@ std::string read_archive(Source& bytes, const std::function<void(const std::stri
   const auto note_damage = [&] {
     if (feed.failure) std::rethrow_exception(feed.failure);
     const char* reason = archive_error_string(reader.get());
-    damage = reason != nullptr ? reason : "it is cut short";
+    damage = reason != nullptr ? reason : "it is truncated";
   };
   if (archive_read_open(reader.get(), &feed, nullptr, feed_archive, nullptr) != ARCHIVE_OK) note_damage();
   while (damage.empty()) {
@@ -113,7 +113,7 @@ std::string read_archive(Source& bytes, const std::function<void(const std::stri
       break;
     }
     if (archive_entry_filetype(entry) != AE_IFREG) continue;
-    // libarchive gives nothing of a read that meets damage, so it is asked for one decoded block at a time.
+    // libarchive returns no data from a read that hits corruption, so read one decoded block at a time.
     std::string_view block;
     Source content([&](char* buffer, std::size_t size) -> std::size_t {
       while (block.empty()) {

@@ -40,7 +40,7 @@ Pipe make_pipe();
 // Two connected sockets, which close on exec. Throws Error.
 std::pair<Descriptor, Descriptor> make_socket_pair();
 
-// Waits as long as it takes. On failure gives false, with errno set.
+// Blocks until everything is written. On failure returns false, with errno set.
 bool write_all(int descriptor, std::string_view bytes);
 
 }  // namespace checkfail

@@ -41,7 +41,7 @@ std::string decode_some_utf16(Source& bytes, bool little) {
     return static_cast<unsigned char>(units[at + (little ? 1 : 0)]) * 256U +
            static_cast<unsigned char>(units[at + (little ? 0 : 1)]);
   };
-  // Leaves room for a pair's second half.
+  // Leaves room for the second half of a surrogate pair.
   const std::size_t end = units.size() == max_bytes ? max_bytes - 2 : units.size();
   std::string text;
   std::size_t at = 0;
@@ -57,7 +57,7 @@ std::string decode_some_utf16(Source& bytes, bool little) {
   return text;
 }
 
-// Text has white space, backspaces, bells and escapes, and readline's prompts bring shifts, but no other controls.
+// The only control characters in text are white space, backspace, bell, escape, and SO/SI from readline prompts.
 bool is_binary_byte(char c) {
   const auto byte = static_cast<unsigned char>(c);
   return (byte < '\a') | ((byte > '\x0f') & (byte < ' ') & (byte != '\x1b'));
@@ -75,7 +75,7 @@ class BinaryLineFilter {
   }
 
  private:
-  // Gives false at the end.
+  // Returns false at the end of the input.
   bool filter_some() {
     constexpr std::size_t block = 65536;
     std::array<char, block> buffer;
@@ -95,10 +95,10 @@ class BinaryLineFilter {
   }
 
   void add_line(std::string_view line) {
-    // A stray control character, as from a model's output, does not make a line data.
+    // A stray control character, as from a model's output, does not make a line binary.
     const std::size_t controls = count_bytes(line, is_binary_byte);
     const bool is_data = controls > 4 || (controls > 0 && (!after_data_.empty() || controls * 10 > line.size()));
-    // The text before more data was one of its strings.
+    // Text between two binary lines is a string inside the binary data.
     text_ += is_data && after_data_.ends_with('\n') ? "\n" : is_data ? "" : after_data_;
     after_data_.clear();
     if (is_data) {
@@ -111,7 +111,7 @@ class BinaryLineFilter {
 
   Source* bytes_;
   std::string unread_;
-  std::string after_data_;  // The end of the last line, if that was data.
+  std::string after_data_;  // The end of the last line, if that line was binary.
   std::string text_;
 };
 

@@ -44,7 +44,7 @@ class Unpacker {
     bool any_text = false;
     bool any_empty = false;
     const std::string damage = read_archive(bytes, [&](const std::string& member, Source& content) {
-      if (++members_ > max_archive_members) refuse(fmt::format("holds more than {} files", max_archive_members));
+      if (++members_ > max_archive_members) refuse(fmt::format("contains more than {} files", max_archive_members));
       Source metered([&](char* buffer, std::size_t size) { return count_expansion(content.read(buffer, size)); });
       if (metered.peek(1).empty()) {
         any_empty = true;
@@ -75,7 +75,7 @@ class Unpacker {
   }
 
   [[noreturn]] void refuse(const std::string& reason) const {
-    throw Error(fmt::format("{}: this archive {}; if you trust it, unpack it and give checkfail the log inside", name_,
+    throw Error(fmt::format("{}: this archive {}; if you trust it, unpack it and pass checkfail the log inside", name_,
                             reason));
   }
 
@@ -92,7 +92,7 @@ Descriptor open_file(const std::string& path) {
   if (file) return file;
   const int error = errno;
   const std::string remedy = error == ENOENT   ? "; check the path, or pipe the log in"
-                             : error == EACCES ? "; give this user read access to it"
+                             : error == EACCES ? "; grant this user read access to it"
                                                : "";
   throw Error(fmt::format("{}: cannot open it: {}{}", path, std::strerror(error), remedy));
 }
@@ -114,7 +114,7 @@ void read_folder(const std::string& folder, const InputVisitor& visitor) {
       entry.disable_recursion_pending();
     }
   }
-  if (error) visitor.warn(folder + " could not be listed to its end: " + error.message());
+  if (error) visitor.warn(folder + " could not be listed completely: " + error.message());
   // Shorter first, so that rank 2 comes before rank 10.
   std::sort(files.begin(), files.end(), [](const std::string& a, const std::string& b) {
     return a.size() != b.size() ? a.size() < b.size() : a < b;
@@ -134,7 +134,8 @@ void read_folder(const std::string& folder, const InputVisitor& visitor) {
       visitor.warn(std::string("skipped ") + failure.what());
     }
   }
-  if (!any_text) throw Error(folder + ": no readable text file is in this folder; give the folder that holds the logs");
+  if (!any_text)
+    throw Error(folder + ": no readable text file in this directory; pass the directory that contains the logs");
 }
 
 void read_standard_input(StandardInput kind, const InputVisitor& visitor) {
@@ -155,7 +156,7 @@ void read_input(const std::string& name, Source& bytes, const InputVisitor& visi
     throw Error(fmt::format("{}: this archive is damaged ({}) and no text could be read; copy it again", name,
                             unpacker.damage()));
   }
-  throw Error(name + ": this is not text; give the log that the program printed");
+  throw Error(name + ": this is not text; pass the log that the program printed");
 }
 
 void read_inputs(const std::vector<std::string>& paths, const InputVisitor& visitor, StandardInput standard_input) {

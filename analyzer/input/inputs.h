@@ -15,24 +15,24 @@ constexpr std::uint64_t max_ratio = 500;
 constexpr int max_archive_members = 100000;
 
 struct InputVisitor {
-  std::function<void(const std::string& name, Source& text)> text;  // UTF-8, as far as the input was.
+  std::function<void(const std::string& name, Source& text)> text;  // UTF-8, unless the input has invalid bytes.
   std::function<void(const std::string& warning)> warn;
 };
 
-// What comes on standard input. A job can print data between its messages, so neither of the last two is refused.
+// What comes on standard input. A job can print binary data between messages, so the last two accept it.
 enum class StandardInput {
   log,         // Like a file.
   live_pipe,   // Passed on by --tee. It can be a file too.
   job_output,  // The standard output and error of a job under `run`. An archive there is the job's product, not a log.
 };
 
-// Opens files, folders and archives, and hands over each text in them. "-" is standard input.
-// Throws Error for a path that cannot be read, one that holds no text, and an archive past the limits above.
-// Inside a folder or an archive, a file that is not text is only warned about.
+// Opens files, directories and archives, and passes each text file to the visitor. "-" is standard input.
+// Throws Error for a path that cannot be read, one that contains no text, and an archive past the limits above.
+// Inside a directory or an archive, a file that is not text only produces a warning.
 void read_inputs(const std::vector<std::string>& paths, const InputVisitor& visitor,
                  StandardInput standard_input = StandardInput::log);
 
-// The same for bytes that are already at hand.
+// The same for a source that is already open.
 void read_input(const std::string& name, Source& bytes, const InputVisitor& visitor);
 
 }  // namespace checkfail

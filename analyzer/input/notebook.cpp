@@ -12,10 +12,10 @@
 namespace checkfail {
 namespace {
 
-// The JSON parser holds a whole string in memory, so an endless one must stop it.
+// The JSON parser holds a whole string in memory, so string length must be limited.
 constexpr std::size_t max_string_bytes = 64UL << 20U;
 
-// Serves the parser one line at a time, and so knows the line that it is on.
+// Feeds the parser one line at a time, to track the current line number.
 class NumberedBuffer : public std::streambuf {
  public:
   explicit NumberedBuffer(Source& text) : text_(text) {}
@@ -114,7 +114,8 @@ std::int64_t read_notebook(Source& text, const std::function<void(std::string_vi
   NumberedBuffer buffer(text);
   std::istream stream(&buffer);
   OutputReader reader(buffer, line);
-  if (!Json::sax_parse(stream, &reader)) damage = "its JSON breaks off at line " + std::to_string(buffer.line());
+  if (!Json::sax_parse(stream, &reader))
+    damage = "its JSON is invalid or truncated at line " + std::to_string(buffer.line());
   return buffer.line();
 }
 

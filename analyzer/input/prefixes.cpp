@@ -6,8 +6,8 @@
 namespace checkfail {
 namespace {
 
-// Groups: `writer` tells writers apart, `rank` is global, `local` is a rank on one node, `host` names the node.
-// `columns` is what may stand before a time stamp.
+// Groups: `writer` identifies the output stream, `rank` is global, `local` is a rank on one node, `host` names the
+// node. `columns` is what may precede a timestamp.
 PatternSet make_prefixes(const std::string& columns) {
   const std::vector<std::string> sources{
       R"(^\[rank(?P<rank>\d+)\]: ?)",                                                                // PyTorch

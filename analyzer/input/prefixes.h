@@ -6,11 +6,11 @@
 
 namespace checkfail {
 
-// Takes off the prefixes that launchers, containers, CI systems and journals put before each line, however they
-// are stacked, and records the writer that they name. What the program itself printed stays, indentation included.
+// Removes the prefixes that launchers, containers, CI systems and journals put before each line, however they
+// are stacked, and records the output stream that they name. The program's own text is kept, with its indentation.
 void strip_prefixes(Line& line);
 
-// The rank that a log file's place tells, as launchers lay out one file a rank.
+// Returns the rank in a log file's path, for launchers that write one file per rank; std::nullopt if there is none.
 std::optional<int> rank_of_file(std::string_view path);
 
 }  // namespace checkfail

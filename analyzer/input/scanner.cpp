@@ -70,7 +70,7 @@ class Scanner {
       const std::string_view kept = block.substr(scan_block(block, ended));
       if (ended) summary_.ends_mid_line = !block.empty() && block.back() != '\n';
 
-      // What was not handed over stays, so that a trigger early in the next block has its window.
+      // Lines that were not passed on are kept, so that a trigger early in the next block has its window.
       std::memmove(buffer.data(), kept.data(), kept.size());
       held = kept.size() + unread.copy(buffer.data() + kept.size(), npos);
     }
@@ -105,12 +105,12 @@ class Scanner {
     std::vector<Trigger> triggers = hooks_.find_triggers(block.substr(from));
     for (Trigger& trigger : triggers) trigger.offset += from;
     if (last) triggers.push_back({block.size() - 1, true});
-    // A window reaches back over earlier triggers, so it is the starts that are put in order.
+    // A window reaches back over earlier triggers, so the starts must be made monotonic too.
     std::vector<std::size_t> starts;
     starts.reserve(triggers.size());
     std::sort(triggers.begin(), triggers.end(), [](const Trigger& a, const Trigger& b) { return a.offset < b.offset; });
     for (std::size_t i = 0, floor = from; i < triggers.size(); ++i) {
-      // No stretch is searched again and again, though one line may hold thousands of triggers.
+      // Avoid rescanning the same bytes: one line may contain thousands of triggers.
       const auto [offset, window] = triggers[i];
       const std::size_t previous = i > 0 ? triggers[i - 1].offset : from;
       starts.push_back(window ? look_back(block, floor, offset, trigger_window)
@@ -122,7 +122,7 @@ class Scanner {
     return {std::move(triggers), std::move(starts)};
   }
 
-  // Gives the offset of the lines that are left for the next block.
+  // Returns the offset of the lines that are left for the next block.
   std::size_t scan_block(std::string_view block, bool last) {
     if (summary_.blank) summary_.blank = trim(block).empty();
     std::size_t at = 0;
@@ -133,10 +133,10 @@ class Scanner {
       if (end < block.size()) ++number_;
       at = end + 1;
     };
-    // In a flood of errors the receiver never sleeps, and the triggers need not be looked for.
+    // In a flood of errors the receiver needs every line, so there is no need to search for triggers.
     while (at < block.size() && (reading_ == Reading::every_line || hooks_.awake())) {
       pass_line();
-      lines_owed_ = trigger_window;  // The line may have held one.
+      lines_owed_ = trigger_window;  // The line may have contained a trigger.
     }
     if (at >= block.size()) return block.size();
 

@@ -11,18 +11,18 @@ namespace checkfail {
 
 constexpr std::size_t scan_block_size = 256UL << 10U;
 
-// How many lines before and after a trigger are always handed over.
+// How many lines before and after a trigger are always passed to the receiver.
 constexpr int trigger_window = 12;
 
 enum class Reading {
-  automatic,   // Whole if the text fits one block, else by triggers.
-  triggered,   // By triggers, whatever the size.
-  every_line,  // The slow and obvious way, which the other must agree with.
+  automatic,   // Every line if the text fits in one block, else only around triggers.
+  triggered,   // Only around triggers, whatever the size.
+  every_line,  // The slow reference mode, which `triggered` must agree with.
 };
 
 struct Trigger {
   std::size_t offset;  // Inside the literal.
-  bool window;         // False if the line says all there is, as a fact's does.
+  bool window;         // False if the surrounding lines are not needed, as for a fact.
 };
 
 struct ScanHooks {
@@ -33,7 +33,7 @@ struct ScanHooks {
   std::function<void(std::string_view text, std::int64_t number)> line;
   // True while the receiver needs every line, trigger or not.
   std::function<bool()> awake;
-  // Optional: told the size of each block.
+  // Optional: called with the size of each block.
   std::function<void(std::size_t bytes)> progress;
 };
 
@@ -43,7 +43,7 @@ struct ScanSummary {
   bool ends_mid_line = false;
 };
 
-// Reads a text of any length in constant memory. Its last lines are always handed over.
+// Reads a text of any length in constant memory. Its last lines are always passed to the receiver.
 ScanSummary scan(Source& text, Reading reading, const ScanHooks& hooks);
 
 }  // namespace checkfail

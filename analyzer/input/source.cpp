@@ -13,7 +13,7 @@ namespace checkfail {
 
 Source Source::of_descriptor(int descriptor, const std::string& name) {
   return Source([descriptor, name, reads = 0](char* buffer, std::size_t size) mutable {
-    // On a long stream, a larger pipe spares both ends most of their waits. On anything else this does nothing.
+    // On a long stream, a larger pipe buffer avoids most blocking at both ends. No effect if it is not a pipe.
     constexpr int many_reads = 64;
     if (reads <= many_reads && reads++ == many_reads) fcntl(descriptor, F_SETPIPE_SZ, 1 << 20);
     for (;;) {

@@ -25,7 +25,7 @@ void Unwrapper::add(std::string_view raw, std::int64_t number) {
   joiner_.add(raw, number);
 }
 
-// A carriage return starts a line anew: that is how progress bars redraw themselves.
+// A carriage return starts a new line: that is how progress bars redraw themselves.
 void Unwrapper::unwrap(std::string_view text, const Line& writer, int depth) {
   if (!contains(text, "\n") && !contains(text, "\r")) return unwrap_segment(text, writer, depth);
   for (const std::string_view line : split(text, '\n')) {

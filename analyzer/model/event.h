@@ -12,7 +12,7 @@ namespace checkfail {
 
 using Values = std::map<std::string, std::string, std::less<>>;
 
-// The level that a logger gave a line. `none` is a line without a logger's header.
+// A line's log level. `none` is for a line without a log header.
 enum class Severity { none, info, warning, error, fatal };
 
 enum class EventKind {
@@ -20,7 +20,7 @@ enum class EventKind {
   fatal,      // A line after which its program stops.
   exception,  // A Python or C++ exception.
   error,      // An error-level line, which a program may survive.
-  notice,     // Someone else's word that a process died: a signal or an exit code.
+  notice,     // Another program's report that a process died: a signal or an exit code.
   stack,      // Frames whose message is not in the text.
   line,       // Any other line that a signature recognises.
 };
@@ -38,7 +38,7 @@ struct Frame {
   std::string folded;  // The kind of frame rule that covers it ("logging"); empty for a frame that matters.
 };
 
-// A signature whose patterns fit an event. Its conditions are judged later, when all facts are known.
+// A signature whose patterns match an event. Its conditions are evaluated later, when all facts are known.
 struct SignatureMatch {
   std::size_t signature = 0;  // Index into the rulebook's signatures.
   std::size_t offset = 0;     // Where it begins in the message, once white space is collapsed.
@@ -46,7 +46,7 @@ struct SignatureMatch {
   Values captures;
 };
 
-// One rank's own telling of an event whose signature asks for a tally. Merging repeats would lose it.
+// One rank's report of an event whose signature sets `tally`. Kept separately, since merging repeats would lose it.
 struct RankReport {
   std::size_t signature = 0;
   std::optional<int> rank;
@@ -54,7 +54,7 @@ struct RankReport {
   Values captures;
 };
 
-// What its writer printed after an event: the evidence that the run outlived it.
+// What the same output stream printed after an event: evidence that the run survived it.
 struct LaterOutput {
   int progress_lines = 0;
   bool finished = false;
@@ -80,7 +80,7 @@ struct Event {
   std::int64_t first_line = 0;  // The span of the first occurrence, frames included.
   std::int64_t last_line = 0;
   std::int64_t last_seen = 0;  // The line of the last repeat in the same file.
-  std::int64_t order = 0;      // Rises through the whole input.
+  std::int64_t order = 0;      // Increases through the whole input.
   std::int64_t passage = 0;    // Equal for the events of one paste.
   std::string process;
   std::optional<int> rank;
@@ -90,18 +90,18 @@ struct Event {
   std::set<int> ranks;  // Every rank that reported it.
 
   std::int64_t chain = 0;  // Shared by exceptions that Python chained together; 0 for none.
-  bool wraps = false;      // It only carries another event, which follows it.
+  bool wraps = false;      // It only wraps another event, which follows it.
   bool ignored = false;    // Raised in a destructor or at exit, where Python ignores it.
   bool handled = false;    // The program caught it and logged it.
   bool in_prose = false;   // Quoted inside a person's sentence.
   bool clipped = false;
-  bool from_status = false;  // Made from the program's exit status, and in no log.
-  LaterOutput later_output;  // Of the last repeat.
+  bool from_status = false;  // Made from the program's exit status, not from a log.
+  LaterOutput later_output;  // After the last repeat.
   std::vector<SignatureMatch> matches;
   std::vector<RankReport> rank_reports;
 };
 
-// The first line of the message that says something, with the line before it where that only introduces it.
+// Returns the message's first non-blank line, joined with the next if it only introduces that one. Empty if none.
 std::string first_line(const Event& event);
 
 }  // namespace checkfail

@@ -9,12 +9,12 @@
 
 namespace checkfail {
 
-// Something known about the set-up, and where it came from.
+// Something known about the environment, and where it came from.
 struct Fact {
   std::string value;
   std::string file;
   std::int64_t line = 0;  // 0 for a fact that was derived from others or observed by a probe.
-  bool weak = false;      // From prose or a path: a program's own statement replaces it.
+  bool weak = false;      // From prose or a path: a value printed by a program overrides it.
 };
 
 using Facts = std::map<std::string, Fact, std::less<>>;
@@ -22,7 +22,7 @@ using Facts = std::map<std::string, Fact, std::less<>>;
 // How strongly a text points to a framework.
 struct Mention {
   int markers = 0;         // How many of its distinct markers were seen.
-  std::int64_t order = 0;  // Rises with the place of the first.
+  std::int64_t order = 0;  // Orders frameworks by their first marker.
 };
 
 struct InputFile {
@@ -31,16 +31,16 @@ struct InputFile {
   bool ends_mid_line = false;
 };
 
-// Everything that reading a log gives.
+// Everything extracted from a log.
 struct Findings {
   std::vector<Event> events;  // By Event::order.
   Facts facts;
   std::map<std::string, Mention> frameworks;
   std::vector<InputFile> files;
-  std::string pasted_probes;          // The JSON of a probe report that the text holds.
+  std::string pasted_probes;          // The JSON of a probe report pasted into the text.
   std::vector<std::string> warnings;  // What was skipped, damaged or clipped.
   bool empty = true;                  // Nothing but white space.
-  bool ends_in_progress = false;      // The last thing printed is a step of unfinished work.
+  bool ends_in_progress = false;      // The last thing printed is a progress line of unfinished work.
   bool failed = false;                // The caller says that the program failed, whatever the text shows.
 };
 

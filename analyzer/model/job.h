@@ -12,7 +12,7 @@ namespace checkfail {
 
 struct Process {
   std::string executable;
-  std::string interpreter;  // As it was started, if it is Python: a venv's is a link to another environment's.
+  std::string interpreter;  // Python's path as invoked; in a venv, it links to another environment's interpreter.
   Values variables;
   std::set<std::string> libraries;  // Every shared library that is mapped.
   bool shares_files = false;        // Whether it sees the same file system as checkfail.
@@ -20,16 +20,16 @@ struct Process {
 
 // One GPU, over all the samples of a job.
 struct GpuUse {
-  std::int64_t others = 0;  // The least that other processes held, in bytes.
+  std::int64_t others = 0;  // The minimum memory used by other processes, in bytes.
   std::int64_t total = 0;
   std::string holders;
   bool by_job = false;  // A process of the job was seen on it.
 };
 
-// What was seen of a job while it lived.
+// What was observed while a job was running.
 struct JobObservations {
   std::vector<Process> processes;  // One for each program and environment, in the order that they were first seen.
-  Values observations;             // Those of the probe `run`.
+  Values observations;             // The observations of the `run` probe.
   std::map<int, GpuUse> gpus;      // By NVML's index.
 };
 

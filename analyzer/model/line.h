@@ -9,11 +9,11 @@ namespace checkfail {
 // The kinds of ordinary line that rules/lines.toml describes.
 enum class LineKind { progress, finish, recovery, prose, prompt, source_code };
 
-// A line as its program printed it, with the wrappers taken off. One line of the input can give several.
+// A line as its program printed it, with prefixes and escaping removed. One input line can produce several.
 struct Line {
   std::string text;
   std::int64_t number = 0;  // In the input, from 1.
-  std::string stream;       // Equal for the lines of one writer; empty when no prefix names the writer.
+  std::string stream;       // Identifies the output stream; empty when no prefix names one.
   std::optional<int> rank;
   std::string host;
   std::int64_t passage = 0;  // How many fences came before it.

@@ -16,10 +16,10 @@ enum class ProbeStatus { passed, failed, crashed, timed_out, skipped };
 std::string_view name_of(ProbeStatus status);
 std::optional<ProbeStatus> probe_status_named(std::string_view name);
 
-// Changes to a process's environment. Nothing unsets a variable, which is not the same as an empty value.
+// Changes to a process's environment. std::nullopt unsets a variable; an empty string sets it to empty.
 using VariableChanges = std::map<std::string, std::optional<std::string>, std::less<>>;
 
-// The variables that decide which libraries, packages and cards a process gets.
+// The variables that decide which libraries, packages and GPUs a process gets.
 inline constexpr std::array loader_variables{"LD_LIBRARY_PATH", "CUDA_VISIBLE_DEVICES", "PYTHONPATH", "PYTHONHOME",
                                              "PYTHONNOUSERSITE"};
 
@@ -36,8 +36,8 @@ struct BuildCheck {
 struct FrameworkFiles {
   std::string id;
   std::vector<BuildCheck> checks;
-  std::vector<std::string> loaders;   // Its libraries that open CUDA's; their RPATH and RUNPATH apply.
-  std::vector<std::string> preloads;  // Folders that it loads CUDA libraries from by itself.
+  std::vector<std::string> loaders;   // Its libraries that load CUDA libraries; their RPATH and RUNPATH apply.
+  std::vector<std::string> preloads;  // Directories that it loads CUDA libraries from by itself.
 };
 
 struct ProbeRequest {
@@ -54,10 +54,10 @@ struct ProbeResult {
   std::string detail;
 };
 
-// Failed, crashed or timed out.
+// Whether the probe failed, crashed or timed out.
 bool went_wrong(const ProbeResult& result);
 
-// The place where probes ran.
+// The environment in which probes ran.
 struct Environment {
   std::string description;  // "the conda environment tf".
   std::string python;
@@ -66,17 +66,17 @@ struct Environment {
   std::string host;
   std::string os;                        // "debian 12".
   std::string via;                       // The command prefix that reaches it; empty on this machine.
-  VariableChanges variables;             // Where its own differ from checkfail's.
+  VariableChanges variables;             // Its variables that differ from checkfail's.
   std::string node;                      // The scheduler's name for the host, inside a job.
-  std::vector<std::string> import_path;  // The interpreter's standard library and site-packages, if it was asked.
+  std::vector<std::string> import_path;  // The interpreter's standard library and site-packages, if queried.
 };
 
 // How the tested environment relates to the one that crashed.
 enum class EnvironmentMatch {
   not_probed,
-  same,       // Probes count.
-  unknown,    // Probes are shown, and move nothing.
-  elsewhere,  // Probes are skipped, or set aside if they were saved.
+  same,       // Probes are used as evidence.
+  unknown,    // Probes are shown, but do not affect the diagnosis.
+  elsewhere,  // Probes are skipped, and saved results are not used.
 };
 
 struct ProbeReport {

@@ -57,7 +57,7 @@ std::string signal_name(std::string_view text) {
 
 std::string signal_of_exit_code(std::int64_t code) {
   constexpr std::int64_t shell_offset = 128;
-  constexpr std::int64_t byte_offset = 256;  // A launcher that exits with its child's -9 gives 247.
+  constexpr std::int64_t byte_offset = 256;  // A launcher that exits with its child's -9 returns 247.
   // Programs return -1 and -2, and so 255 and 254, as plain errors.
   if (code < -3 && code > -shell_offset) return signal_name(std::to_string(-code));
   if (code > byte_offset - 16 && code < byte_offset - 3) return signal_name(std::to_string(byte_offset - code));

@@ -27,20 +27,20 @@ struct Opening {
   Part part = Part::whole;
 };
 
-// A line that shapes the lines around it and is no event itself.
+// A line that affects how nearby lines are parsed, but is not an event itself.
 enum class Mark {
   traceback,      // Frames follow, outermost first, and then their message.
   leading_stack,  // The same, innermost first.
-  stack,          // The frames of the event before follow.
-  own_stack,      // The same, in place of the frames read so far, which were another thread's.
+  stack,          // The previous event's frames follow.
+  own_stack,      // The same, replacing the frames read so far, which came from another thread.
   other_stack,    // Another thread's frames follow.
   inset,          // Frames follow that are part of a message, which goes on after them.
   aside,          // Frames follow that belong to no failure.
   chained,        // The next exception was raised while the last was handled.
   ignored,        // Python ignores the next exception.
-  summary,        // The next line that says something begins an exception's message.
+  summary,        // The next non-blank line begins an exception's message.
   subject,        // Names the rank or host that the next notice is about.
-  noise,          // Says nothing, and ends nothing.
+  noise,          // Ignored; does not end a message or a traceback.
 };
 
 struct Marker {
@@ -48,14 +48,14 @@ struct Marker {
   Mark mark;
 };
 
-// Wording that the parser asks about at one point of its work.
+// Text patterns that the parser checks for in one specific state.
 enum class Cue {
   failed_check,        // In a fatal line: it is a failed check.
   end_of_summary,      // In a line of a Mark::summary's message: it is the last.
-  new_traceback,       // In a line without a prefix: it is not the rest of another writer's native record.
-  original_traceback,  // In a traceback's header: it holds the error that the open message only passes on.
-  failure_header,      // In a stack's header: it tells of a failure even if no frame follows.
-  traceback_frame,     // In a Python frame: it is a traceback's, and so comes before its message.
+  new_traceback,       // In a line without a prefix: it does not continue another stream's C++ log record.
+  original_traceback,  // In a traceback's header: it contains the error that the open message only wraps.
+  failure_header,      // In a stack's header: it indicates a failure even if no frame follows.
+  traceback_frame,     // In a Python frame: it belongs to a traceback, and so comes before its message.
   failing_line,        // At the start of a quoted source line: the pointer to the line that failed.
   exception_name,      // At the start of the line after frames: an exception's type, as the first group.
 };
@@ -65,7 +65,7 @@ struct CuePattern {
   Cue cue;
 };
 
-// What a format's `headers` stand before.
+// What follows a format's `headers`.
 enum class HeaderUse {
   library_log,      // A library's log records.
   application_log,  // A program's own records. A traceback after a warning or an error there was caught and logged.
@@ -76,15 +76,15 @@ enum class HeaderUse {
 // What one family of programs prints. All patterns are RE2. The parser is the same for all formats.
 struct Format {
   std::string name;
-  // Literals of which one is on, or shortly before, every line that begins an event in this format.
+  // At least one of these literals is on, or shortly before, every line that begins an event in this format.
   std::vector<std::string> triggers;
-  // Text that only ever begins a line. Where it is found mid-line, a newline was lost or output was glued.
+  // Text that only ever begins a line. Where it is found mid-line, a newline was lost or output was interleaved.
   std::vector<std::string> line_starts;
   // A logger's prefix, anchored. Groups: level (or error, for an error under another name), time, pid, source,
   // rank, host, silent (for tracing), and keep, its end, which stays in the message.
   std::vector<std::string> headers;
   HeaderUse header_use = HeaderUse::library_log;
-  std::string assert_type;  // For HeaderUse::test_failure: the exception that a failed assert is.
+  std::string assert_type;  // For HeaderUse::test_failure: the exception type of a failed assert.
   std::vector<Opening> openings;
   // The end of a message that only introduces the real one, which may follow after blank lines.
   std::vector<std::string> introductions;
@@ -93,11 +93,11 @@ struct Format {
   // A stack frame. Groups: function, file, line, library.
   std::vector<std::string> native_frames;
   std::vector<std::string> python_frames;
-  // Optional: reads what it knows from a finished event's message, of whichever format.
+  // Optional: extracts more fields from a finished event's message, whichever format produced the event.
   void (*finish)(Event&) = nullptr;
 };
 
-// Where two formats fit the same place in a line, the earlier in this list has it.
+// When two formats match at the same position in a line, the earlier one in this list wins.
 const std::vector<Format>& all_formats();
 
 // A signal's name from its name, number or description ("SIGKILL", "9", "Killed"); empty if it is none of these.

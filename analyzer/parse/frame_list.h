@@ -36,7 +36,7 @@ class FrameList {
   bool empty() const { return head_.empty(); }
   std::size_t size() const { return head_.size() + tail_.size(); }
 
-  // Appends the frames to the event's, innermost first, and empties the list.
+  // Appends the frames to the event, innermost first, and empties the list.
   void move_to(Event& event, FrameOrder order) {
     head_.insert(head_.end(), std::make_move_iterator(tail_.begin()), std::make_move_iterator(tail_.end()));
     if (order == FrameOrder::outermost_first) std::reverse(head_.begin(), head_.end());

@@ -94,13 +94,13 @@ Event event_of(const Opening& opening, const Match& match, std::string_view body
 
 std::vector<std::string_view> split_glued(std::string_view line) {
   static const Pattern start = any_of(&Format::line_starts);
-  // Indentation, list markers, a label such as Paddle's "[SignalInfo: " and a logger's own header may stand before the
+  // Indentation, list markers, a label such as Paddle's "[SignalInfo: " and a logger's own header may precede the
   // start of a line.
   const auto only_leads_in = [](std::string_view before) {
     return before.find_first_not_of(" \t|+>*\\") == std::string_view::npos || before.ends_with("Info: ") ||
            (before.size() < max_header_bytes && trim(read_record(before).body).empty());
   };
-  // Routine lines differ in their digits, and this one is remembered whatever they are.
+  // Routine lines differ only in their digits. This pattern ignores which digits, so its cached result covers them all.
   static const Pattern near_start(digit_blind(start.source()).value_or(start.source()));
   const std::size_t inside = indent_of(line) + 1;
   std::vector<std::string_view> pieces;
@@ -185,7 +185,7 @@ std::optional<FoundOpening> find_opening(std::string_view body) {
   static const auto openings = gather<const Opening*>([](const Format& format, auto& rows) {
     for (const Opening& opening : format.openings) rows.emplace_back(opening.pattern, &opening);
   });
-  // A plain "error:" only opens an event where nothing more exact is on the line.
+  // A plain "error:" only opens an event where nothing more specific is on the line.
   const auto place = [&](const Opening& opening, const Match& match) {
     const std::size_t begin = match.begin() + indent_of(match[0]);
     return std::pair(opening.kind == EventKind::error, begin);

@@ -11,7 +11,7 @@
 
 namespace checkfail {
 
-// A line, split into what its loggers put in front and what it says. Views point into the line.
+// A line, split into its log headers and its body. Views point into the line.
 struct Record {
   std::string_view text;
   std::string_view body;
@@ -29,9 +29,9 @@ struct Record {
 };
 
 struct FoundOpening {
-  Event event;  // With the message's first line, and whatever else the line tells.
+  Event event;  // With the message's first line, and any other fields found on that line.
   Extent extent = Extent::line;
-  std::string_view lead;  // What stands before it on the line.
+  std::string_view lead;  // What precedes it on the line.
   Part part = Part::whole;
 };
 
@@ -48,29 +48,29 @@ struct FoundMark {
 
 // Each call looks at one line, with all formats at once, and keeps no state.
 
-// Cuts a line wherever another begins inside it. It may give nothing for a line that needs no cut.
+// Splits a line wherever another begins inside it. May return an empty list for a line that needs no splitting.
 std::vector<std::string_view> split_glued(std::string_view line);
 
 Record read_record(std::string_view line);
 std::optional<FoundMark> find_mark(std::string_view body);
 std::optional<FoundFrame> find_frame(std::string_view body);
 
-// The opening that begins earliest.
+// Returns the earliest opening, preferring any other kind to EventKind::error; std::nullopt if there is none.
 std::optional<FoundOpening> find_opening(std::string_view body);
 
-// Where one of the formats' patterns for the cue matches.
+// Returns the match of the first pattern for this cue that matches, or an empty Match.
 Match find_cue(Cue cue, std::string_view text);
 
 // Whether a message so far is empty, or only introduces what is to come.
 bool is_introduction(std::string_view message);
 
-// Equal for the lines of a message that its logger prefixes one by one.
+// Returns a key shared by the lines of a message whose logger prefixes every line; empty if there is no header.
 std::string logger_of(const Record& record);
 
-// An exception group's members stand behind bars.
+// Removes the "| " that Python prints before the lines of an ExceptionGroup.
 std::string_view without_bars(std::string_view body);
 
-// Lets every format read its part of a finished event.
+// Runs every format's `finish` hook on a finished event.
 void finish_event(Event& event);
 
 }  // namespace checkfail

@@ -34,7 +34,7 @@ void Parser::read(const Line& line) {
   }
 }
 
-// Gives whether the rest of the line matters.
+// Returns whether the rest of the line matters.
 bool Parser::read_piece(const Line& line, std::string_view piece) {
   const Record record = read_record(piece);
   if (record.silent) return false;

@@ -12,7 +12,7 @@ namespace checkfail {
 
 constexpr std::size_t max_streams = 1024;
 
-// Finds the events in one file, keeping its writers apart.
+// Finds the events in one file, parsing each output stream separately.
 class Parser {
  public:
   // `order` numbers the events, and carries on from file to file.
@@ -22,14 +22,14 @@ class Parser {
   void read(const Line& line);
   void close();
 
-  // The same for a line without a trigger. Of a run of progress lines outside any event, only each writer's last can
-  // bear on what follows, so the others are not parsed.
+  // The same for a line without a trigger. Of a run of progress lines outside any event, only the last of each
+  // output stream can affect what follows, so the others are not parsed.
   void read_quiet(const Line& line);
 
-  // Whether an event is open, or so recent that the lines after it tell if it was survived.
+  // Whether an event is open, or so recent that the following lines show whether the run survived it.
   bool awake() const { return last_event_line_ > 0 && line_ - last_event_line_ <= open_span; }
 
-  // Whether the last line that said anything was a step of unfinished work.
+  // Whether the last non-blank line was a progress line of unfinished work.
   bool ends_in_progress() const;
 
  private:

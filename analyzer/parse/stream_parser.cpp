@@ -68,7 +68,7 @@ void StreamParser::on_mark(const FoundMark& found, const Line& line, const Recor
         break;
       }
       if (found.mark == Mark::own_stack) open_->frames = {};
-      // With no frames of its own, another thread's are better than none.
+      // If the event has no frames of its own, use another thread's.
       open_->phase =
           found.mark == Mark::other_stack && !open_->frames.empty() ? Open::Phase::foreign_frames : Open::Phase::frames;
       open_->idle_lines = 0;
@@ -262,7 +262,7 @@ void StreamParser::open(FoundOpening&& found, const Line& line, const Record& re
     event.chain = next == Next::chained && last_exception_.chain != 0 ? last_exception_.chain : event.order;
     last_exception_ = {event.chain, event.handled};
     if (!record.has(HeaderUse::error_source) && event.source == record.source)
-      event.source.clear();  // The logger's, not the error's.
+      event.source.clear();  // That is the logging call's location, not the error's.
   }
   if (watched_.size() == max_watched) watched_.erase(watched_.begin());
   watched_.push_back({event.order, line.number, {}});

@@ -15,10 +15,10 @@ namespace checkfail {
 
 constexpr std::size_t max_message_bytes = 8192;
 
-// An event stays open while its writer adds to it at least once in this many lines of input.
+// An event stays open while its output stream adds to it at least once in this many lines of input.
 constexpr std::int64_t open_span = 200;
 
-// Assembles the events of one writer from its lines.
+// Assembles the events of one output stream from its lines.
 class StreamParser {
  public:
   // `order` is shared by all the streams of an input.
@@ -68,12 +68,12 @@ class StreamParser {
   // Frames that wait for their message.
   struct Traceback {
     enum class Kind {
-      headed,    // A header began it.
-      headless,  // A frame began it.
+      headed,    // It began with a header.
+      headless,  // It began with a frame.
       aside,     // It belongs to no failure.
     };
     enum class Phase {
-      source_line,  // Just after a frame, where its source line may stand.
+      source_line,  // Just after a frame, where its source line may appear.
       between_frames,
     };
 
@@ -90,12 +90,12 @@ class StreamParser {
     int foreign_lines = 0;
   };
 
-  // What a marker has said of the next exception.
+  // What a marker line indicated about the next exception.
   enum class Next {
     plain,
     chained,  // It was raised while the last one was handled.
     ignored,  // Python ignores it.
-    summary,  // Its message begins on the next line that says something.
+    summary,  // Its message begins on the next non-blank line.
   };
 
   struct LastException {

@@ -35,7 +35,7 @@ std::optional<FoundOpening> exception_after_frames(std::string_view body) {
 }  // namespace
 
 void StreamParser::begin_traceback(const Line& line, const Record& record) {
-  // A traceback that a message introduces holds the real error. So does one that names itself the original.
+  // A traceback that a message introduces contains the real error, as does one labelled "Original Traceback".
   bool nested = false;
   if (open_ && open_->event.kind != EventKind::notice) {
     const bool same_line = open_->event.last_line == line.number && open_->frames.empty();
@@ -49,7 +49,7 @@ void StreamParser::begin_traceback(const Line& line, const Record& record) {
   const bool logged = !nested && (previous_line_warned_ || record.severity >= Severity::warning);
   close_event();
   if (traceback_ && traceback_->kind == Traceback::Kind::headed && line.number - traceback_->place.last_line <= 1)
-    return;  // Another process's.
+    return;  // This header is from another process.
   abandon_traceback();
 
   traceback_.emplace(std::move(outer));
@@ -108,7 +108,7 @@ void StreamParser::on_frame(FoundFrame found, const Line& line, const Record& re
   }
 }
 
-// Gives whether the line is the exception that ends the open traceback.
+// Returns whether the line is the exception that ends the open traceback.
 bool StreamParser::open_exception_after_frames(std::optional<FoundOpening>& opening, bool after_frame, const Line& line,
                                                const Record& record) {
   if (!traceback_) return false;
@@ -118,7 +118,7 @@ bool StreamParser::open_exception_after_frames(std::optional<FoundOpening>& open
   const bool whole_line = opening && trim(opening->lead).empty();
   if (opening && opening->event.kind == EventKind::exception) {
     const std::string& type = opening->event.exception_type;
-    // Workers that die together write one's exception straight after another's source line.
+    // Workers that die together can interleave: one worker's exception directly follows another's source line.
     const bool spliced = !whole_line && !type.empty() && contains(body, ")" + type + ": ");
     const bool is_source_line = indented && after_frame && !contains(body, ": ");
     if (spliced || (whole_line && !is_source_line)) {
@@ -127,7 +127,7 @@ bool StreamParser::open_exception_after_frames(std::optional<FoundOpening>& open
     }
   }
   if (indented || traceback_->frames.empty()) return false;
-  if (opening && whole_line && opening->event.kind == EventKind::notice) return false;  // "Killed" is no type.
+  if (opening && whole_line && opening->event.kind == EventKind::notice) return false;  // "Killed" is not a type.
   auto named = exception_after_frames(trim(body));
   if (!named) return false;
   open(std::move(*named), line, record);
@@ -183,7 +183,7 @@ void StreamParser::abandon_traceback() {
   if (!traceback_) return;
   Traceback traceback = std::move(*traceback_);
   traceback_.reset();
-  // A header alone may be a heading, and a lone frame a person's pointer.
+  // A header alone may be a heading, and a lone frame may be a person pointing at a line of code.
   const std::size_t fewest = traceback.kind == Traceback::Kind::headless        ? 2
                              : find_cue(Cue::failure_header, traceback.excerpt) ? 0
                                                                                 : 1;

@@ -2,7 +2,7 @@
 
 #include "search/pattern.h"
 
-// libstdc++'s demangler in the form that hands over its output piece by piece. __cxa_demangle cannot be stopped,
+// The callback form of libstdc++'s demangler, which emits its output in pieces. __cxa_demangle cannot be interrupted,
 // and a symbol of 300 bytes can expand to gigabytes.
 // NOLINTNEXTLINE(bugprone-reserved-identifier,readability-identifier-naming)
 extern "C" int __gcclibcxx_demangle_callback(const char* symbol, void (*write)(const char*, std::size_t, void*),
@@ -22,7 +22,7 @@ void write(const char* piece, std::size_t size, void* context) {
   name.append(piece, size);
 }
 
-// It searches a parameter pack before it writes any of it, and every three back-references can triple that search.
+// The demangler searches a parameter pack before emitting any of it. Every three back-references can triple that work.
 bool search_may_be_endless(std::string_view symbol) {
   static const Pattern pack("Dp|s[pPZ]");
   static const Pattern reference("S[0-9A-Z]*_");

@@ -5,7 +5,7 @@
 
 namespace checkfail {
 
-// The C++ name behind an Itanium-ABI symbol. Anything else comes back as it is, and so does a symbol
+// Returns the demangled name of an Itanium ABI symbol. Anything else is returned unchanged, as is a symbol
 // whose name would be unreasonably long.
 std::string demangle(std::string_view symbol);
 

@@ -29,7 +29,7 @@ std::size_t token_size(std::string_view rest, bool in_class) {
   return contains(rest, "}") && counts.size() <= 2 && std::ranges::all_of(counts, is_count) ? inside.size() + 2 : 1;
 }
 
-// Moves a class from `rest` to `result`, and fails if it cannot be made blind.
+// Moves a character class from `rest` to `result`. Returns false if it cannot be made to treat all digits alike.
 bool take_class(std::string_view& rest, std::string& result) {
   const bool negated = rest.starts_with("[^");
   const std::size_t first = negated ? 2 : 1;

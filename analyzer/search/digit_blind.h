@@ -6,8 +6,8 @@
 
 namespace checkfail {
 
-// An RE2 pattern that matches all that this one does, and cannot tell one digit from another. It is the same text if
-// this one cannot either. Nothing if its syntax leaves that in doubt.
+// Returns an RE2 pattern that matches everything `pattern` does but treats all digits alike: `CUDA 12` becomes
+// `CUDA \d\d`. Returns `pattern` itself if it already does so, and std::nullopt if its syntax makes that uncertain.
 std::optional<std::string> digit_blind(std::string_view pattern);
 
 }  // namespace checkfail

@@ -30,7 +30,7 @@ unsigned zero_lanes(Narrow lanes) {
 }
 #endif
 
-// Eight entries of the table. Written as a list, they take the compiler half as many instructions again.
+// Loads eight table entries. An initializer list would compile to 50% more instructions.
 template <int... Lane>
 Narrow entries_of(const std::uint16_t* table, const std::uint16_t* slots, std::integer_sequence<int, Lane...>) {
 #ifdef __SSE2__
@@ -60,7 +60,7 @@ template <typename Lanes>
 std::size_t sift_rows(std::string_view text, const std::uint16_t* table, Suspects& suspects) {
   constexpr std::size_t max_rows = Suspects::max_total_bytes / sizeof(Lanes);
   const std::size_t rows = std::min(max_rows, (text.size() - std::min<std::size_t>(text.size(), 2)) / sizeof(Lanes));
-  // Slots go through memory, some rows ahead: taking them out of a vector one by one is slower.
+  // Slots are stored to memory a few rows ahead, since extracting them from a vector one by one is slower.
   constexpr std::size_t lead = 4 * sizeof(Lanes);
   const std::size_t size = rows * sizeof(Lanes);
   alignas(Lanes) std::array<std::uint16_t, Suspects::max_total_bytes / 2> slots;
@@ -71,7 +71,7 @@ std::size_t sift_rows(std::string_view text, const std::uint16_t* table, Suspect
   };
   for (std::size_t at = 0; at < std::min(lead, size); at += sizeof(Lanes)) store_slots(at);
 
-  // This loop has no branch that depends on the text. It keeps only the rows that have a suspect.
+  // This loop has no branch that depends on the text. It keeps only the rows that have a candidate.
   std::array<std::uint32_t, max_rows> found;
   std::array<std::uint16_t, max_rows> starts;
   std::size_t kept = 0;

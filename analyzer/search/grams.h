@@ -6,24 +6,36 @@
 #include <cstring>
 #include <string_view>
 
-// The table in which LiteralSet looks up grams of four bytes. The first three choose a slot, and the slot holds the
-// set of bytes that may follow them.
+// LiteralSet's prefilter: a table of 4-byte substrings (grams) of the literals, with false positives but no false
+// negatives. A gram's first three bytes hash to a 16-bit slot. The slot's entry encodes which fourth bytes may follow:
+// its low byte marks the bits that may be 1, and its high byte the bits that may be 0. Bit 7 of each describes the
+// third byte instead (its letter bit, 0x40). Adding a gram is one OR, and testing one is an AND and a comparison.
+//
+// For example, "CUDA" and "CUDB" share a slot:
+//
+//   add  "CUDA"  0x3EC1
+//   add  "CUDB"  0x3DC2  the entry is now 0x3FC3
+//   test "CUDA"  0x3EC1  all its bits are in the entry: a candidate
+//   test "CUDC"  0x3CC3  likewise: a false positive, which LiteralSet rejects by comparing the whole literal
+//   test "CUDD"  0x3BC4  bit 0x0004 is not in the entry: rejected
+//
+// Everything is 16 bits wide, so one vector tests 8 grams (16 with AVX2), starting at every second byte of the text.
 namespace checkfail {
 
 static_assert(std::endian::native == std::endian::little);
 
 constexpr int gram_size = 4;
 constexpr std::size_t slot_count = 1UL << 16U;
-constexpr char first_bytes = 32;  // As far as slots tell them apart.
+constexpr char first_bytes = 32;  // How many first bytes the slot hash distinguishes.
 constexpr std::uint16_t any_fourth = 0x7F7F;
 constexpr std::uint16_t either_case = 0x2020;
 constexpr std::uint16_t third_is_letter = 0x8080;
 
-// A gram is read as two pairs of bytes. These two serve one gram, and a vector of those at every second byte.
-// They return nothing, since how a wide vector is returned depends on the processor.
+// A gram is read as two pairs of bytes. The next two functions work on one gram, or on a vector of the grams at every
+// second byte. They use output parameters because the ABI for returning a wide vector depends on the CPU.
 
-// Packs the low five bits of the first three bytes, and the bit that tells letters from the rest of the second.
-// The bit that tells case is left out.
+// Packs the low five bits of the first three bytes, and the second byte's letter bit (0x40).
+// The case bit (0x20) is left out.
 template <typename Pair>
 void read_slot(const char* gram, Pair& slot) {
   Pair front;
@@ -34,8 +46,8 @@ void read_slot(const char* gram, Pair& slot) {
   slot = (front & 0x1F1F) | ((front << 1) & 0x8000) | ((back << 5 | back << 10) & 0x60E0);
 }
 
-// The fourth byte, with the third's letter bit: its ones, and above them its zeros. OR-ed together, these give a set
-// that holds each of them, and some others.
+// Encodes the fourth byte and the third byte's letter bit in the low byte, and their complement in the high byte.
+// ORing such values produces a set that contains each of them, and possibly others.
 template <typename Pair>
 void read_fourth(const char* gram, Pair& fourth) {
   Pair back;
@@ -61,14 +73,14 @@ inline bool holds(std::uint16_t set, std::uint16_t fourth) {
 }
 
 struct Suspects {
-  static constexpr std::size_t max_total_bytes = 2048;  // Sifted at once.
+  static constexpr std::size_t max_total_bytes = 2048;  // Per call to sift().
 
   std::array<std::uint16_t, max_total_bytes / 2> offsets;
   std::size_t count = 0;
 };
 
-// Finds the even offsets, in some bytes at the start of the text, whose grams the table holds. Gives how many bytes
-// that was: an even number, and none only if the text is shorter than 18.
+// Scans a prefix of the text for the even offsets whose grams are in the table. Returns the length of that prefix:
+// an even number, which is 0 only if the text is shorter than 18 bytes.
 std::size_t sift(std::string_view text, const std::uint16_t* table, Suspects& suspects);
 
 // The same without AVX2, which sift() uses where the processor has it.

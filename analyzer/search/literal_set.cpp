@@ -13,7 +13,7 @@
 namespace checkfail {
 namespace {
 
-constexpr std::uint64_t first_patience = 100000;  // False alarms that cost about as much as choosing anew.
+constexpr std::uint64_t first_patience = 100000;  // This many false positives cost about as much as re-anchoring.
 constexpr std::size_t sample_size = 256UL << 10U;
 constexpr unsigned sample_weight = 16;
 
@@ -23,7 +23,7 @@ std::size_t counter_of(std::uint16_t slot, std::uint16_t fourth) {
   return (slot + (fourth & 0xFFU) * scatter) % slot_count;
 }
 
-// Beyond its ends, a text is zeros.
+// Bytes outside the text read as zero.
 inline std::array<char, gram_size> gram_in(std::string_view text, std::ptrdiff_t at) {
   std::array<char, gram_size> gram{};
   if (at >= 0 && static_cast<std::size_t>(at) + gram_size <= text.size()) {
@@ -45,7 +45,7 @@ bool begins_with(std::string_view text, const Literal& literal) {
          std::equal(wanted.begin(), wanted.end(), text.begin(), [](char a, char b) { return lower(a) == lower(b); });
 }
 
-// The first and last two bytes of a text of two or more, whatever their case. Most false alarms differ in these.
+// The first and last two bytes of a text of at least two bytes, ignoring case. Most false positives differ in these.
 std::uint32_t ends_of(std::string_view text) {
   std::array<std::uint16_t, 2> ends{};
   std::memcpy(ends.data(), text.data(), 2);
@@ -84,13 +84,13 @@ void LiteralSet::count_grams(std::string_view text, unsigned weight) {
   }
 }
 
-// How many false alarms to expect of the gram at this offset. One that reaches past an end matches more.
+// Estimates the false positives of the gram at this offset. A gram that extends past the literal matches more often.
 unsigned LiteralSet::cost(const Literal& literal, int offset) const {
   const std::array<char, gram_size> gram = gram_in(literal.text, std::max(offset, 0));
   const std::uint16_t slot = slot_at(gram.data());
   const std::uint16_t fourth = fourth_at(gram.data());
   const unsigned of_three = commonness_[counter_of(slot, fourth | any_fourth)];
-  // Anchors that share a slot let in each other's near misses.
+  // Anchors that share a slot accept each other's near misses.
   const unsigned shared = (of_three + commonness_[counter_of(slot, (fourth ^ third_is_letter) | any_fourth)]) / 4;
   if (offset < 0) return of_three + shared + 16 * sample_weight;
   if (offset + gram_size > std::ssize(literal.text)) return of_three + shared + sample_weight;
@@ -99,8 +99,8 @@ unsigned LiteralSet::cost(const Literal& literal, int offset) const {
   return of_four + shared;
 }
 
-// Of every second offset from `first` to `last`. Before anything is learnt it is a guess: a small log is read sooner
-// than the choice is made.
+// Considers every second offset from `first` to `last`. Until frequencies are known, it guesses: choosing carefully
+// would take longer than reading a small log.
 int LiteralSet::rarest_offset(const Literal& literal, int first, int last) const {
   if (commonness_.empty()) return first + (last - first + 1) / 4 * 2;
   int rarest = first;

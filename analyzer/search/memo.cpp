@@ -25,7 +25,7 @@ struct Sheet {
 class Sheets {
  public:
   Sheet& open(std::string_view text, Memo::Key kind) {
-    // One text is mostly asked several questions in a row.
+    // The same text is usually queried several times in a row.
     Latest& latest = kind == Memo::Key::shape ? latest_shape_ : latest_text_;
     if (latest.sheet != nullptr && text == std::string_view(latest.text.data(), latest.size)) return *latest.sheet;
     latest.size = text.copy(latest.text.data(), text.size());
@@ -47,9 +47,10 @@ class Sheets {
   }
 
  private:
-  // A text that is seen only once gets a draft. A sheet would displace a useful one, and cost a cache miss.
+  // A text seen only once goes in the small `drafts_` table. In `sheets_` it would evict a useful entry and cost a
+  // CPU cache miss.
   Sheet& sheet_of(std::string_view key, std::uint64_t hash, Memo::Key kind) {
-    // Each kind has its half of the tables, so that neither takes the other's latest sheet.
+    // Each kind has its half of the tables, so that neither evicts the other's latest sheet.
     const std::size_t place = (hash >> (64 - sheet_bits) & ~1UL) | (kind == Memo::Key::shape ? 1 : 0);
     const auto tag = static_cast<std::uint16_t>(hash >> 32U);
     Sheet& draft = drafts_[place % drafts_.size()];

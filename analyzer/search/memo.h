@@ -8,8 +8,8 @@
 
 namespace checkfail {
 
-// What this thread's recent searches of one text gave. Logs say the same again and again, in other digits.
-// A memo, and an answer that it gives, are valid until the thread opens the next.
+// A per-thread cache of recent search results for one text. Logs repeat the same lines with different digits.
+// A Memo, and any answer that it returns, are valid until the thread constructs the next Memo.
 class Memo {
  public:
   using Answer = std::span<const std::uint32_t>;
@@ -19,15 +19,15 @@ class Memo {
     shape,  // Texts that differ only in which digits they have share their answers.
   };
 
-  // Longer texts are not remembered.
+  // Longer texts are not cached.
   static constexpr std::size_t max_text_bytes = 1024;
 
-  // A number that stands for one kind of question, and never for another.
+  // Returns a unique id for one kind of query.
   static std::uint64_t new_question();
 
   Memo(std::string_view text, Key key);
 
-  // `from` is an offset in the text.
+  // `from` is an offset in the text. recall() returns std::nullopt on a cache miss.
   std::optional<Answer> recall(std::uint64_t question, std::size_t from = 0) const;
   void note(std::uint64_t question, std::size_t from, Answer answer);
 

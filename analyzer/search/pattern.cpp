@@ -16,11 +16,11 @@ namespace {
 
 // The offset and the size of each group; empty for no match.
 using Places = std::vector<std::uint32_t>;
-constexpr std::uint32_t no_offset = std::numeric_limits<std::uint32_t>::max();  // Of a group that took no part.
+constexpr std::uint32_t no_offset = std::numeric_limits<std::uint32_t>::max();  // For an unmatched group.
 
 }  // namespace
 
-// A compiled pattern, and the questions that it puts to the memo.
+// A compiled pattern, with the ids under which its results are cached.
 class CompiledPattern {
  public:
   explicit CompiledPattern(const std::string& source)
@@ -69,8 +69,8 @@ class CompiledPattern {
     }
   }
 
-  // Lines that differ still begin alike. The end of a match there is quick to find, and its groups depend only on the
-  // match and the byte after it.
+  // Different lines often share a prefix. The end of a match at the start is quick to find, and its groups depend only
+  // on the match and the byte after it, so they are cached under that prefix.
   bool search_prefix(std::string_view text, Places& places) const {
     re2::StringPiece whole;
     if (group_count_ == 1 || !expression_.Match(piece(text), 0, text.size(), RE2::ANCHOR_START, &whole, 1) ||
@@ -91,7 +91,7 @@ class CompiledPattern {
   std::uint64_t where_ = Memo::new_question();
   std::uint64_t in_prefix_ = Memo::new_question();
   Memo::Key key_;
-  int group_count_;  // With the whole match.
+  int group_count_;  // Including the whole match.
   std::vector<std::pair<std::size_t, std::string>> names_;
   RE2 expression_;
 };
@@ -102,7 +102,7 @@ bool lacks_all(std::string_view text, const std::vector<Literal>& literals) {
   if (literals.empty()) return false;
   const std::string small = literals[0].any_case ? lowered(text) : "";
   return std::ranges::none_of(literals, [&](const Literal& literal) {
-    // RE2 folds Latin-1's letters too.
+    // RE2 also case-folds Latin-1 letters.
     const bool ascii = std::ranges::all_of(literal.text, [](unsigned char c) { return c < 0x80; });
     return literal.any_case ? !ascii || contains(small, literal.text) : contains(text, literal.text);
   });
@@ -136,7 +136,8 @@ struct Pattern::Compiled {
     return *form;
   }
 
-  // Nothing if it is not compiled, and cannot match this text. Compiling costs as much as many looks for its literals.
+  // Returns null if the pattern is not yet compiled and cannot match this text. Compiling costs as much as many
+  // searches for its literals.
   const CompiledPattern* get_for(std::string_view text) {
     constexpr int max_looks = 32;
     if (const CompiledPattern* done = ready.load(std::memory_order_acquire)) return done;
@@ -182,7 +183,7 @@ Match Pattern::search(std::string_view text, std::size_t from, bool expected) co
   Match match;
   const CompiledPattern* form = from > text.size() ? nullptr : expected ? &compiled_->get() : compiled_->get_for(text);
   if (form == nullptr) return match;
-  if (text.data() == nullptr) text = "";  // Or its groups would seem to have taken no part.
+  if (text.data() == nullptr) text = "";  // Otherwise its groups would look unmatched.
   const Memo::Answer places = form->search(text, from, expected);
   if (places.empty()) return match;
   match.groups_.resize(places.size() / 2);

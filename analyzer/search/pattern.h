@@ -26,26 +26,26 @@ class Match {
   friend class Pattern;
   std::vector<std::string_view> groups_;
   std::size_t begin_ = 0;
-  const std::vector<std::pair<std::size_t, std::string>>* names_ = nullptr;  // By group, rising.
+  const std::vector<std::pair<std::size_t, std::string>>* names_ = nullptr;  // Sorted by group number.
 };
 
-// An RE2 pattern over bytes. Copies share the compiled form; all calls are thread-safe. It is compiled once a text
-// holds its required literals, or it is asked often. A search that the thread made lately is answered from its Memo. A
-// pattern that does not compile matches nothing, and error() says why. Texts are shorter than 4 GiB.
+// An RE2 pattern over bytes. Copies share the compiled form; all calls are thread-safe. It is compiled lazily: once
+// a text contains one of its required literals, or after many searches. Each thread caches recent results (see Memo).
+// A pattern that does not compile matches nothing, and error() says why. Texts are shorter than 4 GiB.
 class Pattern {
  public:
   explicit Pattern(std::string source);
 
   const std::string& source() const;
-  std::string error() const;  // Compiles it.
+  std::string error() const;  // Compiles the pattern. Empty if it is valid.
 
   bool matches(std::string_view text) const;
   Match find(std::string_view text, std::size_t from = 0) const;
 
-  // The same as find(), and faster where a match is all but certain.
+  // The same as find(), but faster when a match is almost certain.
   Match take(std::string_view text, std::size_t from = 0) const;
 
-  // `rewrite` may hold \1 to \9.
+  // `rewrite` may contain \1 to \9.
   std::string replace_all(std::string_view text, std::string_view rewrite) const;
 
  private:

@@ -11,7 +11,7 @@
 namespace checkfail {
 namespace {
 
-// A long counted repeat multiplies the states of a set's DFA, until it spends its time on building them.
+// A long counted repeat multiplies the states of a set's DFA, until building them dominates the search.
 std::string without_long_counts(const std::string& source) {
   static const Pattern count(R"(([\].])\{[01],\d\d+\})");
   return count.replace_all(source, R"(\1*)");
@@ -22,7 +22,8 @@ std::string without_long_counts(const std::string& source) {
 struct PatternSet::Compiled {
   explicit Compiled(RE2::Anchor anchor) : set(byte_options(), anchor) {}
 
-  // What the set's own patterns match. Nothing if its DFA ran out of memory, which is not the same as no match.
+  // Returns which of the set's loosened patterns match, or std::nullopt if the set is unusable or its DFA ran out of
+  // memory.
   std::optional<std::vector<int>> matching(std::string_view text) const {
     if (!usable) return std::nullopt;
     Memo memo(text, key);
@@ -40,7 +41,7 @@ struct PatternSet::Compiled {
   std::uint64_t question = Memo::new_question();
   Memo::Key key = Memo::Key::shape;
   bool usable = true;
-  std::vector<bool> loosened;  // The set holds a pattern that matches more than this one.
+  std::vector<bool> loosened;  // By pattern: whether the set's version matches more than the original.
   RE2::Set set;
 };
 

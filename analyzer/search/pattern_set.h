@@ -16,7 +16,7 @@ class PatternSet {
   explicit PatternSet(const std::vector<std::string>& sources, bool anchored = false);
   ~PatternSet();
 
-  // The indices of those that match, in rising order.
+  // Returns the indices of the patterns that match, in ascending order.
   std::vector<int> matching(std::string_view text) const;
   const Pattern& operator[](int index) const { return patterns_[static_cast<std::size_t>(index)]; }
 

@@ -4,12 +4,12 @@
 
 #include <string_view>
 
-// How this folder calls RE2.
+// RE2 options and helpers shared within this directory.
 namespace checkfail {
 
 inline RE2::Options byte_options() {
   RE2::Options options;
-  options.set_encoding(RE2::Options::EncodingLatin1);  // Logs hold invalid UTF-8, which `.` must still match.
+  options.set_encoding(RE2::Options::EncodingLatin1);  // Logs contain invalid UTF-8, which `.` must still match.
   options.set_log_errors(false);
   return options;
 }

@@ -80,7 +80,7 @@ class Reader {
     rest_.remove_prefix(at == std::string_view::npos ? rest_.size() : at + end.size());
   }
 
-  // Most of a pattern is these, and they need no Part each. A character that a repeat may follow is left.
+  // Consumes plain characters in bulk, without a Part for each. Stops before one that a repeat operator follows.
   std::string_view take_plain_words() {
     const auto plain = [](char c) {
       return is_word(c) || c == ' ' || c == ':' || c == '-' || c == ',' || c == '/' || c == '=';
@@ -106,7 +106,7 @@ class Reader {
       const bool backslash = rest_.starts_with(R"(\\)");
       const std::size_t before = rest_.size();
       const Part part = repeated(atom(depth));
-      // JSON doubles a backslash, which leaves a literal whole that ends or begins with it.
+      // JSON doubles a backslash, so a literal may begin or end with one but not span it.
       if (backslash && before - rest_.size() == 2) {
         for (std::string& text : run) text += '\\';
         keep_better(best, run);

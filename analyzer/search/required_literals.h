@@ -7,9 +7,9 @@
 
 namespace checkfail {
 
-// Literals of which every match of an RE2 pattern holds at least one; none if the pattern requires no literal.
+// Returns literals such that every match of an RE2 pattern contains at least one; empty if no literal is required.
 // The pattern is not compiled. The literals leave out the characters that JSON and HTML escape (quotes,
-// angle brackets, ampersands, inner backslashes), so they are also found in text that is still wrapped.
+// angle brackets, ampersands, inner backslashes), so they are also found in text that is still escaped.
 std::vector<Literal> required_literals(std::string_view pattern);
 
 }  // namespace checkfail

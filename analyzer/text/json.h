@@ -8,19 +8,19 @@
 
 namespace checkfail {
 
-using Json = nlohmann::json;                 // For what is read: a look-up stays fast however many keys there are.
-using OrderedJson = nlohmann::ordered_json;  // For what is written.
+using Json = nlohmann::json;                 // For input: lookups stay fast with many keys.
+using OrderedJson = nlohmann::ordered_json;  // For output.
 
-// Null if the text is not JSON, or is nested more than 32 deep.
+// Returns null if the text is not JSON, or is nested more than 32 deep.
 Json parse_json(std::string_view text);
 
-// Writers leave fields out or make them null, so a missing field, or one of another type, reads as empty.
+// Producers omit fields or set them to null, so a missing field, or one of another type, reads as empty.
 const Json& child(const Json& object, const char* key);
 const Json& list_at(const Json& object, const char* key);
 std::string text_at(const Json& object, const char* key);
 std::int64_t number_at(const Json& object, const char* key);
 
-OrderedJson or_null(const std::string& text);  // Null for an empty one.
+OrderedJson or_null(const std::string& text);  // Null for an empty string.
 
 template <typename T>
 OrderedJson or_null(const std::optional<T>& value) {

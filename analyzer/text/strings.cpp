@@ -59,7 +59,7 @@ std::vector<std::string_view> split(std::string_view text, char separator) {
 
 namespace {
 
-// The last byte of the code that opens at `at`; `at` itself if none does, or it is not closed within reach.
+// Returns the last offset of the code span that opens at `at`, or `at` if none opens there or it is not closed soon.
 std::size_t end_of_code(std::string_view text, std::size_t at) {
   constexpr std::size_t max_code_bytes = 160;
   const std::string_view rest = text.substr(at, max_code_bytes);

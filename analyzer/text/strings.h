@@ -24,8 +24,8 @@ inline bool is_word(char c) {
   return is_letter(c) || is_digit(c) || c == '_';
 }
 
-// How many bytes pass a test. The compiler turns a loop of fixed length, whose sum fits a byte, into vector
-// instructions if the test has no branches. A longer stretch suits longer texts.
+// Returns how many bytes pass a test. The compiler vectorizes the fixed-length inner loop, whose sum fits in a byte,
+// if the test has no branches. A larger `Stretch` suits longer texts.
 template <std::uint8_t Stretch = 16, typename Test>
 std::size_t count_bytes(std::string_view text, Test test) {
   std::size_t count = 0;
@@ -60,28 +60,28 @@ std::string collapse_space(std::string_view text);
 // Keeps empty parts, so the result is never empty.
 std::vector<std::string_view> split(std::string_view text, char separator);
 
-// The words of a sentence whose white space is collapsed. Code is one word, whatever spaces it holds: a span in
+// The words of a sentence whose white space is collapsed. Code is one word, even if it contains spaces: a span in
 // backticks, or a call or subscript such as `f(a, b)`.
 std::vector<std::string_view> words_and_code(std::string_view sentence);
 
 std::string join(const std::vector<std::string>& parts, std::string_view separator);
 
-// The whole text as a decimal number, or as a hexadecimal one after "0x".
+// Parses the whole text as a decimal number, or a hexadecimal one after "0x". Returns std::nullopt if it is neither.
 std::optional<std::int64_t> to_integer(std::string_view text);
 
 // "1 frame", "2 frames".
 std::string counted(std::int64_t count, std::string_view noun);
 
-// Whether `name` equals `glob`, or begins with it up to its closing `*`.
+// Whether `name` equals `glob`, or begins with it up to its trailing `*`.
 bool fits_glob(std::string_view glob, std::string_view name);
 
-// "; did you mean 'x'?" for the candidate nearest to a mistyped word, or nothing when none is near.
+// Returns "; did you mean 'x'?" for the candidate closest to a mistyped word, or "" if none is close.
 std::string suggestion(std::string_view word, const std::vector<std::string>& candidates);
 
 // One word for a POSIX shell, quoted only where it must be.
 std::string shell_quote(std::string_view word);
 
-// The same for a path or a list of them, in which a leading "~/" is the home folder.
+// The same for a path or a list of them, in which a leading "~/" is the home directory.
 std::string shell_path(std::string_view paths);
 
 }  // namespace checkfail

@@ -10,7 +10,7 @@
 namespace checkfail {
 namespace {
 
-constexpr int leap_year = 2000;  // Every month and day is a date in it.
+constexpr int leap_year = 2000;  // So that 29 February is valid.
 
 std::tm utc_parts(std::int64_t seconds) {
   const auto time = static_cast<std::time_t>(seconds);
@@ -50,7 +50,7 @@ std::optional<Timestamp> parse_timestamp(std::string_view text) {
   int seconds = 0;
   std::string fraction;
   time.has_clock = RE2::Consume(&rest, clock, &hours, &minutes, &seconds, &fraction);
-  // Without a year or a clock, four digits could be anything.
+  // Without a year or a time of day, four digits could be anything.
   if (!time.has_clock) return time.year ? std::optional(time) : std::nullopt;
   if (hours > 23 || minutes > 59 || seconds > 60) return std::nullopt;
   time.seconds = (hours * 60 + minutes) * 60 + seconds + std::stod("0." + fraction);

@@ -19,19 +19,19 @@ struct Timestamp {
   bool has_clock = false;
 };
 
-// The date, with or without a time of day, that the text begins with; nothing if there is no valid one. It reads
+// Parses the date and optional time of day that begin the text; std::nullopt if there is no valid one. Accepts
 // ISO 8601, the same with slashes or no separators, glog's "0131 12:00:00.5" and syslog's "Jan 31 12:00:00".
 std::optional<Timestamp> parse_timestamp(std::string_view text);
 
 enum class Zone { utc, local };
 
-// `assumed` stands in for a missing zone. A missing year is the one that brings the time closest to `near`.
+// `assumed` is used if the zone is missing. A missing year is the one that brings the time closest to `near`.
 std::int64_t to_seconds(const Timestamp& time, Zone assumed, std::int64_t near = 0);
 
 // Two times that lack a year are taken to be within half a year of each other, so 31 December is before 1 January.
 bool is_earlier(const Timestamp& a, const Timestamp& b);
 
-// The time of text that names its year, in UTC unless it names a zone too; otherwise nothing.
+// Parses a timestamp, as UTC unless it names a zone. Returns std::nullopt if it is invalid or has no year.
 std::optional<std::int64_t> parse_time(std::string_view text);
 
 std::string iso_time(std::int64_t seconds);  // "2025-03-01T12:00:00Z"; empty if it is out of range.

@@ -14,7 +14,7 @@ bool is_continuation(char c) {
   return (static_cast<unsigned char>(c) & 0xC0U) == 0x80U;
 }
 
-// Takes one character off the text; an invalid byte gives the replacement character.
+// Consumes and returns one character; returns the replacement character for an invalid byte.
 char32_t take_character(std::string_view& text) {
   const auto lead = static_cast<unsigned char>(text.front());
   text.remove_prefix(1);

@@ -10,11 +10,11 @@ void append_utf8(std::string& text, char32_t code_point);
 // The number of code points.
 std::size_t width_of(std::string_view text);
 
-// Valid UTF-8 that cannot steer a terminal. Invalid bytes, control characters other than newline and tab,
-// and the marks that reorder text all become U+FFFD.
+// Returns valid UTF-8 that is safe to print to a terminal. Invalid bytes, control characters other than newline and
+// tab, and bidirectional control characters all become U+FFFD.
 std::string printable(std::string_view text);
 
-// At most about `limit` bytes: both ends of the text, around " [...] ". Splits no character.
+// At most about `limit` bytes: both ends of the text, around " [...] ". Never splits a character.
 std::string clip(std::string_view text, std::size_t limit);
 
 // The nearest offset at or before `offset` where a character begins.

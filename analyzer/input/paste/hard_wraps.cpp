@@ -53,9 +53,9 @@ bool WrapJoiner::could_continue(std::size_t index) const {
 bool WrapJoiner::wrapped(std::size_t index) const {
   const Held& line = lines_[index];
   if (line.width < narrowest || line.width > widest || joined_.size() > max_join) return false;
-  // The quickest way out, for a logger's lines.
+  // Fast path for a logger's lines.
   if (index + 1 < lines_.size() && begin_alike(line.text, lines_[index + 1].text)) return false;
-  bool edge_seen = line.width == 80 || line.width == 120;  // The usual widths need no second witness.
+  bool edge_seen = line.width == 80 || line.width == 120;  // Common widths need no second line as evidence.
   for (const int step : {-1, 1}) {
     for (std::size_t other = index + step; other < lines_.size(); other += step) {
       const Held& near = lines_[other];

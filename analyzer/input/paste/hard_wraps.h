@@ -8,8 +8,8 @@
 
 namespace checkfail {
 
-// Joins the lines that a terminal broke at its right edge. The edge is a width that lines reach and that none
-// near them passes, so lines come out a few behind those that went in.
+// Rejoins lines that a terminal hard-wrapped. The terminal width is inferred as one that lines reach and no nearby
+// line exceeds, so the output lags the input by a few lines.
 class WrapJoiner {
  public:
   using Receiver = std::function<void(std::string_view text, std::int64_t number)>;
@@ -31,7 +31,7 @@ class WrapJoiner {
   void pass_one();
 
   Receiver receiver_;
-  std::deque<Held> lines_;  // Some that were passed on, then those that wait.
+  std::deque<Held> lines_;  // A few lines already emitted, then the pending ones.
   std::size_t next_ = 0;
   std::string joined_;
   std::int64_t joined_number_ = 0;

@@ -7,7 +7,7 @@ namespace checkfail {
 
 std::string_view strip_quoting(std::string_view line) {
   static const Pattern quoting(R"(^ {0,3}(?:>(?: |$))+)");
-  // The border of a terminal's pane. rich's boxes have a space and then a path or code behind theirs.
+  // The border of a terminal's pane. In rich's boxes, a space and then a path or code follow the border.
   static const Pattern border(R"(^│(?:\S|\s*File "))");
   if (line.starts_with("│") && border.matches(line)) line.remove_prefix(std::string_view("│").size());
   const Match match = contains(line.substr(0, 4), ">") ? quoting.find(line) : Match();

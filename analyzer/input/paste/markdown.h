@@ -6,7 +6,7 @@
 
 namespace checkfail {
 
-// Takes off the `> ` of quoted text, at any depth, and a terminal pane's border.
+// Removes the `> ` of quoted text, at any depth, and a terminal pane's border.
 std::string_view strip_quoting(std::string_view line);
 
 struct Unfenced {
@@ -19,7 +19,7 @@ struct Unfenced {
 Unfenced split_fences(std::string_view line);
 
 // Undoes what Markdown does to pasted output: headings, bullets, emphasis, code spans, escaped markers, links.
-// Nothing for a line that shows no sign of them.
+// Returns std::nullopt for a line that shows no sign of them.
 std::optional<std::string> strip_markup(std::string_view line);
 
 }  // namespace checkfail

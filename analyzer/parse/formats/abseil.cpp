@@ -2,7 +2,7 @@
 
 namespace checkfail {
 
-// Abseil's log lines are glog's. Its raw log and its signal handler are its own.
+// Abseil logs in glog's format. Only its raw log and its signal handler differ.
 Format abseil_format() {
   return {
       .name = "abseil",

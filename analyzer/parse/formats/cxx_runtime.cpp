@@ -3,7 +3,7 @@
 namespace checkfail {
 namespace {
 
-// Threads that die together splice their lines, and the what() of one may come much later.
+// Threads that die together interleave their lines, and the what() of one may come much later.
 void note_missing_reason(Event& event) {
   if (event.message.starts_with("terminate called") && event.message.find("what()") == std::string::npos)
     event.wraps = true;
@@ -11,7 +11,7 @@ void note_missing_reason(Event& event) {
 
 }  // namespace
 
-// What the C and C++ runtimes and the loader print as a program dies.
+// What the C and C++ runtimes and the dynamic loader print as a program dies.
 Format cxx_runtime_format() {
   return {
       .name = "c++",
@@ -73,7 +73,7 @@ Format cxx_runtime_format() {
               {R"(^thread '[^']*' panicked at )", EventKind::error, Extent::paragraph},
           },
       .markers = {{R"(^\s*=+ Backtrace: =+)", Mark::stack}, {R"(^\s*=+ Memory map: =+)", Mark::noise}},
-      // backtrace_symbols, bare and behind a number.
+      // backtrace_symbols, with or without a frame number.
       .native_frames =
           {R"(^\s*(?:\[ ?\d+\] |#?\d+ +)?(?P<library>[\w./+-]+) ?\((?P<function>[^()+\s]*)(?:\+0x[0-9a-f]+)?\) ?\[0x[0-9a-f]+\])",
            R"(^\s*(?:\[ ?\d+\] )?(?P<library>[\w./+-]+) ?\[0x[0-9a-f]+\]\s*$)"},

@@ -2,7 +2,7 @@
 
 namespace checkfail {
 
-// Python's own account of a fatal signal.
+// Python's own report of a fatal signal.
 Format faulthandler_format() {
   return {
       .name = "faulthandler",

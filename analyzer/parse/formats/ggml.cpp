@@ -2,7 +2,7 @@
 
 namespace checkfail {
 
-// ggml, under llama.cpp and whisper.cpp.
+// ggml, used by llama.cpp and whisper.cpp.
 Format ggml_format() {
   return {
       .name = "ggml",
@@ -12,7 +12,7 @@ Format ggml_format() {
       .openings =
           {{R"((?:(?P<source>\S+:\d+): )?(?P<message>GGML_ASSERT[(:]))", EventKind::check},
            {R"(^\s*(?:CUDA|ROCm|cuBLAS) error(?: \d+ at (?P<source>\S+:\d+))?: )", EventKind::fatal},
-           // GGML_ABORT prints only its place and its words.
+           // GGML_ABORT prints only its source location and its message.
            {R"(^(?P<source>\S*(?:ggml|llama|whisper)\S*\.(?:c|cpp|cu|cuh|m):\d+): (?P<message>(?:[A-Z][a-z]\w*|unsupported|not|unknown|fatal|failed) ))",
             EventKind::fatal},
            {R"(^(?:\w+: )?error loading model\b)", EventKind::fatal},

@@ -2,13 +2,13 @@
 
 namespace checkfail {
 
-// The Linux kernel's log, and NVIDIA's driver in it.
+// The Linux kernel's log, including the NVIDIA driver's messages.
 Format kernel_format() {
   return {
       .name = "kernel",
       .triggers = {"NVRM: ", "Killed process", "Kill process", "oom-killer", "segfault at", "trap invalid opcode",
                    "SXid", "BUG: "},
-      .headers = {R"(^(?P<keep>NVRM: ))", R"(^kern: *\w+: \[[^\]]+\]: )"},  // The second is Talos's.
+      .headers = {R"(^(?P<keep>NVRM: ))", R"(^kern: *\w+: \[[^\]]+\]: )"},  // The second is Talos Linux.
       .openings = {{R"((?:NVRM: Xid|SXid) \()", EventKind::error},
                    {R"((?:Memory cgroup out|Out) of memory: Kill(?:ed)? process (?P<pid>\d+))", EventKind::notice},
                    {R"(^BUG: (?:unable to handle|kernel NULL pointer|soft lockup))", EventKind::error},

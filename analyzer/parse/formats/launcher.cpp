@@ -2,7 +2,7 @@
 
 namespace checkfail {
 
-// What torchrun and the launchers of DeepSpeed and Paddle say of their workers.
+// What torchrun and the launchers of DeepSpeed and Paddle report about their workers.
 Format launcher_format() {
   return {
       .name = "launcher",

@@ -10,7 +10,7 @@ Format nccl_format() {
       .triggers = {" WARN "},
       .headers = {R"(^\s*)" + writer +
                       R"((?:(?P<source>\S+:\d+) (?:\(\w+\) )?)?NCCL (?:(?P<error>WARN)|(?P<level>INFO)) )",
-                  // Before 2.3 it did not name itself.
+                  // Before 2.3 these lines did not include "NCCL".
                   R"(^\s*(?P<host>[\w.-]+):(?P<pid>\d+):\d+ \[\d+\] (?P<source>\S+:\d+) (?P<error>WARN) )"},
   };
 }

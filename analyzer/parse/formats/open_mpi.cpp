@@ -2,7 +2,7 @@
 
 namespace checkfail {
 
-// Open MPI, with UCX's signal handler under it, and MPICH's launcher.
+// Open MPI, the signal handler of UCX (which it uses), and MPICH's launcher.
 Format open_mpi_format() {
   return {
       .name = "mpi",

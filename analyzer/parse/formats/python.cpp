@@ -4,7 +4,7 @@
 namespace checkfail {
 namespace {
 
-// Two processes that write at once can give "ImportErrorImportError: : why".
+// Two processes that write at once can produce "ImportErrorImportError: : why".
 void undo_splicing(Event& event) {
   const std::string type = event.exception_type;
   const std::size_t length = (type + type).find(type, 1);

@@ -41,7 +41,7 @@ void name_translated_signal(Event& event) {
 
 }  // namespace
 
-// What a shell, an IDE or a build tool says of a command that died.
+// What a shell, an IDE or a build tool reports about a command that died.
 Format shell_format() {
   std::vector<std::string> descriptions{"Segmentation fault",
                                         "Aborted",

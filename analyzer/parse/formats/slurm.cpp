@@ -2,7 +2,7 @@
 
 namespace checkfail {
 
-// Slurm, and the like notices of PBS and LSF.
+// Slurm, and similar notices from PBS and LSF.
 Format slurm_format() {
   return {
       .name = "slurm",
