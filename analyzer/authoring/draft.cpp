@@ -27,7 +27,7 @@ constexpr std::size_t max_named = 5;
 // Reports that one signature should cover.
 struct Family {
   Shape shape;
-  std::string function;  // For a crash with no words of its own, where it happened.
+  std::string function;  // For a crash without a message, the function where it happened.
   std::vector<const Report*> reports;
 };
 
@@ -65,7 +65,7 @@ std::vector<Family> families_of(const triage::ReportSet& report_set, std::vector
   for (const Report& report : report_set.reports) {
     if (!report.sample || (any_unrecognized && report.cause != triage::unrecognized)) {
       const bool failed = report.cause != triage::no_failure;
-      left_out[failed ? "a rule already knows the error" : "no failure found"].push_back(&report);
+      left_out[failed ? "a rule already recognizes the error" : "no failure found"].push_back(&report);
       continue;
     }
     const Event& origin = report.sample->origin;
@@ -73,7 +73,7 @@ std::vector<Family> families_of(const triage::ReportSet& report_set, std::vector
     const Shape shape = wordless ? Shape("", "") : Shape(message_of(origin), collapse_space(origin.message));
     const std::string function = wordless ? function_of(report.sample->key_frame) : "";
     if (shape.words().empty() && function.empty()) {
-      left_out["the error has no words or frames to know it by"].push_back(&report);
+      left_out["the error has no message or frames to identify it by"].push_back(&report);
       continue;
     }
     auto family = std::find_if(families.begin(), families.end(),
@@ -92,7 +92,7 @@ Diagnosis diagnose_text(const std::string& text, const Matcher& matcher) {
   return diagnose(matcher.book(), findings).diagnosis;
 }
 
-// The fewest lines that still give this origin; empty if none do.
+// Returns the fewest lines that still produce this origin; empty if none do.
 std::string example_of(const ErrorSample& sample, const Matcher& matcher) {
   const Event& origin = sample.origin;
   const auto lines = [&](std::int64_t first, std::int64_t last) {
@@ -157,15 +157,16 @@ DraftSignature signature_for(const Family& family, const Matcher& matcher, std::
       counted(static_cast<std::int64_t>(family.reports.size()), "report") + ": " + names_of(family.reports),
       "Fingerprint " + some_of(fingerprints)};
   if (const Report& first = *family.reports[0]; first.cause != triage::unrecognized)
-    signature.comments.push_back(fmt::format("The catch-all {} now gives {}.", first.sample->signature, first.cause));
+    signature.comments.push_back(
+        fmt::format("The catch-all {} currently reports {}.", first.sample->signature, first.cause));
   if (!signature.matches.empty())
     signature.ignores = {
         near_miss(signature.matches[0], words, Pattern(by_frame ? escaped(words[0]) : signature.message))};
   return signature;
 }
 
-// Whether the signature takes the family's own errors and its examples, and leaves its near miss and the examples of
-// other signatures.
+// Whether the signature matches the family's errors and its own examples, but not its near miss or other signatures'
+// examples.
 bool holds(const DraftSignature& signature, const Family& family, const Matcher& with_drafts) {
   const Rulebook& book = with_drafts.book();
   const auto fits = [&](const Report* report) {
@@ -212,7 +213,7 @@ Draft draft_signatures(const triage::ReportSet& report_set, const Rulebook& book
     } else {
       draft.notes.push_back(
           names_of(families[i].reports) +
-          ": no drafted pattern told this error from others; draft it alone, or write its signature by hand");
+          ": no drafted pattern distinguishes this error from others; draft it alone, or write its signature by hand");
     }
   }
   if (!draft.toml.empty()) draft.toml.insert(0, file_opening());

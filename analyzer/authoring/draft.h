@@ -14,8 +14,8 @@ struct Draft {
 };
 
 // Drafts a signature for each kind of unrecognized error, the commonest first. If there is none, it takes the errors
-// that only a catch-all knows. Each signature has been tried beside the book's rules, and its examples are redacted.
-// The pile must have been read with Detail::specimen.
+// that only a catch-all knows. Each signature has been tried together with the existing rules, and its examples are
+// redacted. `report_set` must have been read with Detail::sample.
 Draft draft_signatures(const triage::ReportSet& report_set, const Rulebook& book);
 
 }  // namespace checkfail::draft

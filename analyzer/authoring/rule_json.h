@@ -4,7 +4,7 @@
 
 #include "rulebook/rules.h"
 
-// Rules as JSON, for `explain` and `rules list`. docs/json.md gives the fields.
+// Rules as JSON, for `explain` and `rules list`. docs/json.md lists the fields.
 
 namespace checkfail {
 

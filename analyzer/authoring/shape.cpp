@@ -81,7 +81,7 @@ bool Shape::absorb(const Shape& other) {
       own.kind = Kind::numbers;
       continue;
     }
-    // Another word of the sentence ("no index", "no rows") is another error. Another name is not.
+    // A different ordinary word ("no index", "no rows") means a different error. A different name does not.
     const auto is_name = [&](const Piece& piece) {
       return piece.kind == Kind::name ||
              (word.matches(piece.text) && (piece.kind != Kind::fixed || !plain_word.matches(piece.text)));

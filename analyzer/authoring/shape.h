@@ -12,10 +12,10 @@ class Shape {
   // `message` is the one that may be shown. Where it differs from `unredacted`, there is a gap.
   Shape(std::string_view message, std::string_view unredacted);
 
-  // Widens this shape to fit the other too, if they differ in no more than a name or two. Says whether it did.
+  // Widens this shape to match the other too, if they differ in only a name or two. Returns whether it did.
   bool absorb(const Shape& other);
 
-  // RE2, with a named group for each gap.
+  // Returns an RE2 pattern with a named group for each gap.
   std::string pattern() const;
 
   // The fixed words, in order.
@@ -31,7 +31,7 @@ class Shape {
   std::vector<Piece> pieces_;
 };
 
-// RE2 that matches this text alone, and is still easy to read.
+// Returns a readable RE2 pattern that matches this text literally.
 std::string escaped(std::string_view text);
 
 }  // namespace checkfail::draft

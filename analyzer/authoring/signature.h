@@ -6,7 +6,7 @@
 
 namespace checkfail::draft {
 
-// Stands for the cause. No cause has this id, so the rules do not load until the maintainer has replaced it.
+// Placeholder for the cause. No cause has this id, so the rules do not load until the maintainer has replaced it.
 constexpr std::string_view no_cause_yet = "TODO";
 
 // A signature that lacks only its cause.

@@ -53,17 +53,18 @@ class Verifier {
         if (signature.when && !signature.when.is_true(
                                   focus(analysis.context(), {.event = judgement.event, .captures = match.captures}))) {
           return "missing: the patterns of " + signature.id +
-                 " fit this example, but its condition is not true; mend `when` or the example";
+                 " match this example, but its condition is not true; fix `when` or the example";
         }
-        return fmt::format("wrong: this example of {} goes to {}; say which one `refines` the other, or narrow one",
-                           signature.id, judgement.signature != nullptr ? judgement.signature->id : "no signature");
+        return fmt::format(
+            "wrong: this example of {} is matched by {}; say which one `refines` the other, or narrow one",
+            signature.id, judgement.signature != nullptr ? judgement.signature->id : "no signature");
       }
     }
     const std::string seen =
         analysis.origin() == nullptr
             ? "no event was found in it"
             : "its message reads \"" + clip(collapse_space(analysis.origin()->event->message), 200) + "\"";
-    return fmt::format("missing: {} does not match this example ({}); mend the pattern or the example", signature.id,
+    return fmt::format("missing: {} does not match this example ({}); fix the pattern or the example", signature.id,
                        seen);
   }
 
@@ -84,7 +85,7 @@ class Verifier {
     const bool likely = !diagnosis.causes.empty() && diagnosis.causes[0].confidence == Confidence::likely;
     if ((!example.cause.empty() && example.cause != first) || example.likely.value_or(likely) != likely) {
       problem(example.place,
-              fmt::format("wrong: this example gives {}{}, by {}; mend the rule or what the example expects", first,
+              fmt::format("wrong: this example produces {}{}, by {}; fix the rule or what the example expects", first,
                           likely ? ", likely" : ", not likely", diagnosis.signature));
     }
   }
@@ -111,10 +112,10 @@ class Verifier {
       for (const auto& [name, value] : gives) {
         const auto fact = facts.find(name);
         if (fact == facts.end()) {
-          problem(example.place, "missing: this example does not give " + name + "; mend the pattern or the example");
+          problem(example.place, "missing: this example does not set " + name + "; fix the pattern or the example");
         } else if (fact->second.value != value) {
-          problem(example.place, fmt::format("wrong: this example gives {} = '{}'; mend the pattern or the example",
-                                             name, fact->second.value));
+          problem(example.place, fmt::format("wrong: this example sets {} = '{}'; fix the pattern or the example", name,
+                                             fact->second.value));
         }
       }
     }
@@ -127,7 +128,7 @@ class Verifier {
                                                : fact->first.starts_with(entry.first.parts()[0].text);
       };
       if (std::any_of(rule.sets.begin(), rule.sets.end(), sets_it))
-        problem(example.place, "noisy: this near miss gives the fact; narrow the pattern");
+        problem(example.place, "noisy: this near miss sets the fact; narrow the pattern");
     }
   }
 
@@ -155,7 +156,7 @@ class Verifier {
                 "nothing reaches the cause " + cause.id + "; name it in a signature's `causes`, or remove it");
       if (!cause.title.fill(Context(book_)))
         problem(cause.place, "the title of " + cause.id +
-                                 " has a placeholder that can be unknown; write {first(name, 'plain words')}");
+                                 " has a placeholder that can be unknown; write {first(name, 'fallback text')}");
     }
   }
 

@@ -13,7 +13,7 @@ struct Verification {
 };
 
 // Runs every rule's examples through the whole analysis, and finds rules that lack examples or that nothing reaches.
-// An example fails as missing (its rule did not match), noisy (a near miss did) or wrong (it meant something else).
+// An example fails as missing (its rule did not match), noisy (a near miss did) or wrong (the diagnosis differed).
 Verification verify_rules(const Rulebook& book);
 
 }  // namespace checkfail

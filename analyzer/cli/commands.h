@@ -15,10 +15,10 @@ constexpr int exit_trouble = 2;
 // A job that is still writing the log.
 struct LiveJob {
   Watcher* watcher = nullptr;
-  std::function<int()> status;  // Set if checkfail started it. Waits for its end.
+  std::function<int()> status;  // Set if checkfail started it. Waits for it to exit.
 };
 
-// Each gives the exit status, or throws Error. `operands` are the words after the subcommand.
+// Each returns the exit status, or throws Error. `operands` are the words after the subcommand.
 int diagnose_command(const Options& options, const std::vector<std::string>& paths, const LiveJob& job = {});
 int run_command(const Options& options, const std::vector<std::string>& command);
 int probe_command(const Options& options, const std::vector<std::string>& operands);

@@ -17,7 +17,7 @@
 namespace checkfail {
 namespace {
 
-// Freeing the rules would take a tenth of a small log's time. A process diagnoses one crash, so they are left.
+// Freeing the rules would take a tenth of a small log's time. A process diagnoses one crash, so they are leaked.
 const Rulebook& open_until_exit(const std::vector<std::string>& folders) {
   static const Rulebook* const kept = new Rulebook(open_rulebook(folders));
   return *kept;
@@ -51,7 +51,7 @@ Findings read_logs(const std::vector<std::string>& paths, const Matcher& matcher
 }  // namespace
 
 int diagnose_command(const Options& options, const std::vector<std::string>& paths, const LiveJob& job) {
-  // Whatever can be wrong with the command is found before the log, which may be a pipe, is consumed.
+  // Check all arguments before consuming the log, which may be a pipe.
   const Rulebook& book = open_until_exit(options.rule_folders);
   const Environment environment = chosen_environment(options);
   if (options.saved_probes == "-" && std::find(paths.begin(), paths.end(), "-") != paths.end())

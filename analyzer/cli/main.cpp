@@ -14,7 +14,7 @@
 namespace checkfail {
 namespace {
 
-// The writer of a pipe can be seen only while it lives, so it is looked for before anything else is done.
+// The process that writes to the pipe is visible only while it runs, so look for it first.
 int diagnose_standard_input(const Options& options, std::optional<ino_t> pipe) {
   if (!pipe || options.no_probe) return diagnose_command(options, {"-"});
   Watcher watcher([&] { return writers_of(*pipe); }, nullptr);
@@ -59,7 +59,7 @@ int run(const std::vector<std::string>& arguments, std::optional<ino_t> pipe) {
   try {
     return dispatch(arguments, pipe);
   } catch (const std::bad_alloc&) {
-    print_error("checkfail: out of memory; raise this process's limit (ulimit -v), or give it less to read\n");
+    print_error("checkfail: out of memory; raise this process's limit (ulimit -v), or pass less input\n");
     return exit_trouble;
   } catch (const std::exception& error) {
     print_error("checkfail: " + collapse_space(error.what()) + "\n");

@@ -65,7 +65,7 @@ po::variables_map read_flags(const std::vector<std::string>& arguments, std::vec
 int whole_number(const std::string& flag, const std::string& text, std::int64_t lowest, std::int64_t highest) {
   const auto number = to_integer(text);
   if (!number || *number < lowest || *number > highest) {
-    throw Error(fmt::format("--{} '{}': give a whole number from {} to {}", flag, text, lowest, highest));
+    throw Error(fmt::format("--{} '{}': specify an integer from {} to {}", flag, text, lowest, highest));
   }
   return static_cast<int>(*number);
 }
@@ -79,7 +79,7 @@ OutputFormat format_named(const std::string& name, const std::string& command) {
   if (triage && name == "csv") return OutputFormat::csv;
   if (triage && name == "html") return OutputFormat::html;
   if (probe && name == "jsonl") return OutputFormat::jsonl;
-  throw Error(fmt::format("--format '{}': give {}", name,
+  throw Error(fmt::format("--format '{}': specify {}", name,
                           triage  ? "text, markdown, json, csv or html"
                           : probe ? "text, markdown, json or jsonl"
                                   : "text, markdown or json"));
@@ -93,7 +93,7 @@ Options parse_options(const std::vector<std::string>& arguments) {
   const auto has = [&](const char* name) { return values.count(name) > 0; };
   const auto text = [&](const char* name, const std::string& otherwise = "") {
     if (has(name) && values[name].as<std::string>().empty())
-      throw Error(std::string("--") + name + " has an empty value; give it one");
+      throw Error(std::string("--") + name + " has an empty value; specify one");
     return has(name) ? values[name].as<std::string>() : otherwise;
   };
   const std::string command = options.words.empty() ? "" : options.words[0];
@@ -107,7 +107,7 @@ Options parse_options(const std::vector<std::string>& arguments) {
   }
   options.slurm_job = text("slurm-job");
   if (!options.slurm_job.empty() && (command == "probe" || command == "triage" || command == "run"))
-    throw Error("--slurm-job does not go with `checkfail " + command + "`; leave one out");
+    throw Error("--slurm-job cannot be used with `checkfail " + command + "`; leave one out");
   options.format = format_named(text("format", "text"), command);
   options.nodes = text("nodes");
   options.jobs = has("jobs") ? whole_number("jobs", text("jobs"), 1, 1024) : 0;
@@ -128,10 +128,11 @@ Options parse_options(const std::vector<std::string>& arguments) {
   options.exit_code = has("exit-code");
   options.help = has("help");
   options.version = has("version");
-  if (has("probe") && options.no_probe) throw Error("--probe and --no-probe contradict each other; give one");
+  if (has("probe") && options.no_probe) throw Error("--probe and --no-probe contradict each other; pass only one");
   if (options.probe && has("probes"))
     throw Error(
-        "--probes reads a saved report, and --probe, --python, --program and --via run the probes; give one kind");
+        "--probes reads a saved report, and --probe, --python, --program and --via run the probes; use one or the "
+        "other");
   return options;
 }
 

@@ -6,7 +6,7 @@
 
 namespace checkfail {
 
-// All the probes of one run, and the fixes that it tries, get this many times the limit of one.
+// The total time limit for a run's probes and fix trials, as a multiple of the per-probe limit.
 constexpr int time_limits_in_all = 4;
 
 enum class OutputFormat { text, markdown, json, csv, html, jsonl };
@@ -23,7 +23,7 @@ struct Options {
   std::string slurm_job;
   std::string nodes;
   int status = 0;
-  int jobs = 0;  // 0 for one thread a core.
+  int jobs = 0;  // 0 for one thread per core.
   bool no_redact = false;
   bool slurm = false;
   bool passive = false;

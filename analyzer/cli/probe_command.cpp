@@ -23,7 +23,7 @@
 namespace checkfail {
 namespace {
 
-// For srun to start its tasks, and for checkfail to load on a busy file server.
+// Time for srun to start its tasks, and for checkfail to load on a busy file server.
 constexpr std::chrono::seconds launch_time(15);
 
 int probe_here(const Options& options, const Rulebook& book, const std::vector<std::string>& ids) {
@@ -34,7 +34,7 @@ int probe_here(const Options& options, const Rulebook& book, const std::vector<s
   const Prober prober = [&](const ProbeRequest& request) {
     const ProbeRule* rule = find_rule(book.probes, request.id);
     if (options.passive && rule != nullptr && rule->makes_context)
-      return ProbeResult{.id = request.id, .detail = "it would create a CUDA context, and --passive is given"};
+      return ProbeResult{.id = request.id, .detail = "it would create a CUDA context, and --passive is set"};
     return any(request);
   };
   if (!report.environment.python.empty()) report.environment.import_path = import_path_of(prober);
@@ -46,7 +46,7 @@ int probe_here(const Options& options, const Rulebook& book, const std::vector<s
   context.interpreter = report.environment.python;
   context.observations = &observations;
   std::vector<Cause> causes = causes_shown_by_probes(context);
-  // A line is judged afresh where it is read, so a trial would be lost.
+  // The reader of a JSONL line recomputes its causes, so the result of trying a fix would be lost.
   if (options.format != OutputFormat::jsonl) try_fixes(causes, context, prober);
 
   if (options.format == OutputFormat::jsonl) {
@@ -79,7 +79,7 @@ NodeReports saved_nodes(const Options& options) {
   NodeReports reports = load_node_reports(options.saved_probes);
   for (const std::string& name : expand_hosts(options.nodes)) {
     if (report_of(reports.nodes, name) == nullptr)
-      reports.nodes.push_back({name, NodeState::untested, "the input holds no report from there"});
+      reports.nodes.push_back({name, NodeState::untested, "the input has no report from this node"});
   }
   return reports;
 }
@@ -102,10 +102,10 @@ int report_nodes(NodeReports reports, const Rulebook& book, const Options& optio
 }  // namespace
 
 int probe_command(const Options& options, const std::vector<std::string>& operands) {
-  if (options.no_probe) throw Error("`checkfail probe` cannot work with --no-probe; leave it out");
+  if (options.no_probe) throw Error("`checkfail probe` cannot be used with --no-probe; leave it out");
   const bool saved = !options.saved_probes.empty();
   if (saved && (options.slurm || options.passive || !operands.empty()))
-    throw Error("--probes compares saved reports and runs no probe; leave out --slurm, --passive and the probes' ids");
+    throw Error("--probes compares saved reports and runs no probes; leave out --slurm, --passive and the probe ids");
   if (!options.nodes.empty() && !saved && !options.slurm) throw Error("--nodes needs --slurm or --probes; add one");
   const Rulebook book = open_rulebook(options.rule_folders);
   const std::vector<std::string> known = ids_of(book.probes);

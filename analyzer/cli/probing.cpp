@@ -18,7 +18,7 @@ std::string name_of(const std::string& path) {
   return std::filesystem::path(path).filename();
 }
 
-// What the job itself showed, as the result of the probe `run`.
+// What was observed while the job ran, as the result of the probe `run`.
 ProbeResult account_of(const JobObservations& seen, const std::optional<Process>& process, const GpuUse* gpu) {
   ProbeResult result{"run", ProbeStatus::passed, seen.observations};
   if (gpu != nullptr) {
@@ -36,17 +36,17 @@ ProbeResult account_of(const JobObservations& seen, const std::optional<Process>
   }
   std::vector<std::string> findings;
   if (const auto killed = seen.observations.find("run.oom_killed"); killed != seen.observations.end()) {
-    findings.emplace_back(killed->second == "true" ? "the OOM killer struck in its cgroup"
+    findings.emplace_back(killed->second == "true" ? "the OOM killer killed a process in its cgroup"
                                                    : "no OOM kill in its cgroup");
     if (killed->second == "true") result.status = ProbeStatus::failed;
   }
   if (seen.observations.contains("run.shm_full")) findings.emplace_back("/dev/shm was full");
   if (!loaded.empty()) findings.push_back("it had loaded " + join(loaded, ", "));
-  result.detail = findings.empty() ? "nothing of note while it ran" : join(findings, "; ");
+  result.detail = findings.empty() ? "nothing unusual while it ran" : join(findings, "; ");
   return result;
 }
 
-// NVML's indexes of the GPUs that the environment's variables leave, in CUDA's order. Empty if they are not known.
+// Returns the NVML indexes of the GPUs visible in this environment, in CUDA order; empty if unknown.
 std::vector<int> granted_gpus(const Prober& prober) {
   ProbeResult result = prober({"devices"});
   std::vector<int> indexes;
@@ -69,7 +69,7 @@ Prober prober_for(const Environment& environment, const Options& options) {
   const Clock::time_point deadline = Clock::now() + time_limits_in_all * each;
   return [=, program = find_probe_program()](const ProbeRequest& request) {
     if (Clock::now() + each > deadline)
-      return ProbeResult{.id = request.id, .detail = "the probes before it used up the time"};
+      return ProbeResult{.id = request.id, .detail = "earlier probes used up the total time limit"};
     StatusLine status(true);
     status.show("checkfail: " + std::string(request.environment.empty() ? "probing " : "trying a fix: ") + request.id);
     return run_probe(program, request, environment, each);

@@ -56,7 +56,8 @@ int check_rules(const std::vector<std::string>& folders) {
 }
 
 int draft_rules(const std::vector<std::string>& logs, const Rulebook& book) {
-  if (logs.empty()) throw Error("give `checkfail rules draft` the logs that hold the error, or - for standard input");
+  if (logs.empty())
+    throw Error("pass `checkfail rules draft` the logs that contain the error, or - for standard input");
   const draft::Draft result =
       draft::draft_signatures(triage::read_reports(logs, book, {.detail = triage::Detail::sample}), book);
   if (result.toml.empty())
@@ -75,7 +76,7 @@ int rules_command(const Options& options, const std::vector<std::string>& operan
   if (!operands.empty() && operands[0] == "draft")
     return draft_rules({operands.begin() + 1, operands.end()}, open_rulebook(options.rule_folders));
   if (operands.empty() || operands[0] != "check")
-    throw Error("give `checkfail rules list`, `checkfail rules check [DIR]` or `checkfail rules draft LOG...`");
+    throw Error("use `checkfail rules list`, `checkfail rules check [DIR]` or `checkfail rules draft LOG...`");
   std::vector<std::string> folders = options.rule_folders;
   folders.insert(folders.end(), operands.begin() + 1, operands.end());
   return check_rules(folders);

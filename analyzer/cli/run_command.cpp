@@ -13,7 +13,7 @@ ProbeResult sample_gpu(const std::vector<pid_t>& job) {
   std::vector<std::string> pids;
   pids.reserve(job.size());
   for (const pid_t pid : job) pids.push_back(std::to_string(pid));
-  // Every GPU is sampled, since the job can choose others than checkfail's own variable leaves.
+  // Sample every GPU, since the job may set a different CUDA_VISIBLE_DEVICES.
   const ProbeRequest request{"devices", {{"pids", join(pids, ",")}}, {{"CUDA_VISIBLE_DEVICES", std::nullopt}}};
   return run_probe(find_probe_program(), request, {}, std::chrono::seconds(5));
 }
@@ -21,10 +21,10 @@ ProbeResult sample_gpu(const std::vector<pid_t>& job) {
 }  // namespace
 
 int run_command(const Options& options, const std::vector<std::string>& command) {
-  if (command.empty()) throw Error("give the command to run, as in `checkfail run -- python train.py`");
+  if (command.empty()) throw Error("specify the command to run, as in `checkfail run -- python train.py`");
   if (options.status != 0 || options.exit_code)
-    throw Error("`checkfail run` ends with its command's status; leave out --status and --exit-code");
-  // A program that is gone before it can be seen is still known by how it was started.
+    throw Error("`checkfail run` exits with its command's status; leave out --status and --exit-code");
+  // A program that exits before it can be observed is still identified by how it was started.
   const std::optional<Process> as_started = process_to_be(command[0]);
   return supervise(command, [&](const Job& job) {
     try {

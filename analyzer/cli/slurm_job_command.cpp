@@ -32,12 +32,12 @@ std::string live_allocation(const JobRecord& job, const std::string& node) {
   return record && holds_it(*record) ? record->id : "";
 }
 
-// The place for probes on the job's suspect node. It has no results yet.
+// Returns the probe environment on the job's suspect node, with no results yet.
 ProbeReport reach_node(const JobReport& job, const Options& options) {
   if (job.node.empty()) return unreachable("the log does not point at one node");
   try {
     const std::string allocation = live_allocation(job.record, job.node);
-    if (allocation.empty()) throw Error("no running allocation of this job or this shell holds it");
+    if (allocation.empty()) throw Error("no running allocation of this job or this shell includes it");
     Options there = options;
     there.via = trim(shell_line(srun_on({job.node}, allocation, options.probe_time_limit)) + " " + options.via);
     ProbeReport report{.environment = chosen_environment(there), .time = current_time()};
@@ -51,7 +51,7 @@ ProbeReport reach_node(const JobReport& job, const Options& options) {
     judge_node(report, options.probe);
     return report;
   } catch (const Error& error) {
-    // The advice on --via is not for a prefix of checkfail's own making.
+    // Drop the advice about --via, since checkfail built this prefix itself.
     static const Pattern unreached(R"(no shell answered there(?: \(.*\))?)");
     const std::string why = error.what();
     const Match said = unreached.find(why);
@@ -59,7 +59,8 @@ ProbeReport reach_node(const JobReport& job, const Options& options) {
   }
 }
 
-// The same diagnosis again, from inside an allocation of that node.
+// Returns a command that repeats this diagnosis in an allocation on that node; empty if it would contain control
+// characters.
 std::string probing_command(const JobReport& job, const JobLog& log, const std::vector<SlurmNode>& nodes,
                             const Options& options) {
   std::vector<std::string> words{"srun", "--nodelist=" + job.node, "--nodes=1", "--ntasks=1", "--time=10"};
@@ -95,7 +96,7 @@ void note_nodes_out_of_service(JobRecord& job, const std::vector<SlurmNode>& nod
   }
 }
 
-// An error that does not name its card gets the one that the kernel names.
+// An error that does not name its GPU gets the one that the kernel names.
 void take_gpu(Diagnosis& diagnosis, const JobReport& job) {
   std::set<std::string> buses;
   for (const Xid& xid : job.xids) {
@@ -139,12 +140,13 @@ int slurm_job_command(const Options& options) {
     return xids_added;
   };
   const auto find_probes = [&](const Analysis& analysis) -> ProbeSource {
-    // An Xid can point at another node than the log did.
+    // An Xid can point at a different node than the log did.
     if (xids_added) place_failure(job, analysis, analysis.conclude(), nodes);
     if (reached && probes.environment.node != job.node) probes = reach_node(job, options);
     if (const NodeReport* report = report_of(saved.nodes, job.node)) return {.report = report->probes, .saved = true};
     if (!saved.nodes.empty())
-      job.record.notes.emplace_back("no saved probe report is from a node that the log points at, so none counts");
+      job.record.notes.emplace_back(
+          "no saved probe report is from a node that the log points at, so none is used as evidence");
     if (!may_probe) return {};
     return {.report = probes, .prober = prober_for(probes.environment, options)};
   };

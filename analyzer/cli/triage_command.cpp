@@ -30,10 +30,10 @@ triage::ReportSet read_with_progress(const Options& options, const std::vector<s
 
 int triage_command(const Options& options, const std::vector<std::string>& paths) {
   if (paths.empty())
-    throw Error("give `checkfail triage` folders of logs, archives or issue exports, or - for standard input");
+    throw Error("pass `checkfail triage` directories of logs, archives or issue exports, or - for standard input");
   if (options.probe || !options.saved_probes.empty() || options.status != 0) {
     throw Error(
-        "triage runs no probes and reads many crashes; give --probe, --probes, --python, --program, --via and "
+        "triage runs no probes and reads many crashes; pass --probe, --probes, --python, --program, --via and "
         "--status to `checkfail FILE`");
   }
   const Rulebook book = open_rulebook(options.rule_folders);

@@ -14,7 +14,7 @@ struct Weighed {
   int weight = 0;
 };
 
-// The command is made from the very values that are tried.
+// The command is built from the same values that the trial run uses.
 std::optional<Fix> fill(const FixRule& rule, const Context& context) {
   const auto text = rule.text.fill(context);
   const auto command = rule.command.fill_command(context);
@@ -38,7 +38,7 @@ std::set<std::string> key_words(const std::string& text) {
   return words;
 }
 
-// A cause's general fix often says again, in other words, what its signature's fix has said.
+// A cause's general fix often repeats the signature's fix in other words.
 bool repeats(const Fix& later, const Fix& earlier) {
   if (!later.command.empty()) return later.command == earlier.command;
   const std::set<std::string> said = key_words(earlier.text);
@@ -77,7 +77,7 @@ std::string deciding_step(const CauseRule& rule, const Judgement& origin, const 
   return "";
 }
 
-// Without those that the log itself gives nothing to do, such as a replay where it describes no convolution.
+// Omits probes for which the log has no input, such as a replay when it describes no convolution.
 std::vector<std::string> useful_probes(const CauseRule& rule, const Context& log_alone) {
   std::vector<std::string> ids = rule.probes;
   std::erase_if(ids, [&](const std::string& id) {
@@ -90,7 +90,7 @@ std::vector<std::string> useful_probes(const CauseRule& rule, const Context& log
   return ids;
 }
 
-// A signature can know better: a pre-empted job and one at its time limit share a cause, but not a remedy.
+// A signature can override both: a preempted job and one at its time limit share a cause, but not a fix.
 void assign_owner(Cause& cause, const CauseRule& rule, const Signature* signature) {
   const bool its_own =
       signature != nullptr && !signature->usual.causes.empty() && signature->usual.causes[0] == rule.id;
@@ -110,7 +110,7 @@ Weighed weigh(const CauseRule& rule, const Judgement& origin, const Context& con
   bool weakened = false;
   for (const EvidenceRule& evidence : rule.evidence) {
     if (!evidence.when.is_true(context)) continue;
-    // What holds without any probe is the log's word, and cannot confirm.
+    // Evidence that holds without any probe comes from the log alone, and cannot confirm a cause.
     const bool confirms = evidence.effect == Effect::confirms && !evidence.when.is_true(log_alone);
     confirmed = confirmed || confirms;
     tied_to_error = tied_to_error || (confirms && evidence.when.reads("event."));
@@ -132,7 +132,7 @@ Weighed weigh(const CauseRule& rule, const Judgement& origin, const Context& con
     return result;
   }
   cause.evidence.insert(cause.evidence.end(), reasons_against.begin(), reasons_against.end());
-  // A catch-all lists causes that the error may have. That the machine has such a fault does not tie it to the error,
+  // A catch-all lists causes that the error may have. Finding such a fault on the machine does not tie it to the error,
   // unless the evidence looks at the error too.
   const bool settled_by_log = origin.likely && origin.causes[0] == rule.id;
   const bool explains_origin = origin.signature == nullptr || origin.specific() || settled_by_log || tied_to_error;

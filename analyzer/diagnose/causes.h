@@ -7,11 +7,11 @@
 
 namespace checkfail {
 
-// The origin's causes, best first, each with its confidence, evidence and fixes. Only the observations in the
+// Returns the origin's causes, best first, each with its confidence, evidence and fixes. Only the observations in the
 // context can confirm one.
 std::vector<Cause> weigh_causes(const Judgement& origin, const Context& context);
 
-// Every cause that the observations in the context confirm, whatever the log says or lacks.
+// Returns every cause that the observations in the context confirm, regardless of the log.
 std::vector<Cause> causes_shown_by_probes(Context context);
 
 }  // namespace checkfail

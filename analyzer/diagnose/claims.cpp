@@ -42,7 +42,7 @@ Claims::Claims(const std::vector<Judgement>& judged, const Findings& findings)
   }
 }
 
-// Within a file the text gives the order. Between files only the clock can.
+// Within a file, position determines the order. Between files, only timestamps can.
 bool Claims::before(std::size_t a, std::size_t b) const {
   const bool timed = !times_.empty() && event(a).file != event(b).file && times_[a] && times_[b];
   return timed ? is_earlier(*times_[a], *times_[b]) : a < b;

@@ -15,8 +15,8 @@ namespace checkfail {
 enum class Claim {
   failure,      // A program stopped on it, or it is an error that the rules know.
   symptom,      // A known error, on a line that is only a warning or has no level.
-  death,        // A notice of a death that is a cause in itself, such as a segmentation fault.
-  consequence,  // A known consequence that has causes of its own, such as a time-out.
+  death,        // A process death that is a cause in itself, such as a segmentation fault.
+  consequence,  // A known consequence that has causes of its own, such as a timeout.
   complaint,    // An error-level line that no rule knows, or an exception's bare name.
   lone_clue,    // A warning that people would call the failure when there is no other.
   ending,       // Only says that something failed: a launcher's traceback, an exit code.
@@ -35,7 +35,7 @@ struct Choice {
 // A log's events, each with its claim. The steps that find the origin all work on this.
 class Claims {
  public:
-  // `judged` is by Event::order, and must outlive it.
+  // `judged` is indexed by Event::order, and must outlive this object.
   Claims(const std::vector<Judgement>& judged, const Findings& findings);
 
   std::size_t size() const { return judged_.size(); }
@@ -68,7 +68,7 @@ bool stops_program(const Event& event);
 // Whether `later` begins within 60 lines of the end of `earlier`, in the same file.
 bool is_near(const Event& earlier, const Event& later);
 
-// It has nothing but its words, as when a person repeats an error in a title.
+// Whether the event has no frames or log level, as when a person repeats an error in a title.
 bool may_be_quotation(const Event& event);
 
 }  // namespace checkfail

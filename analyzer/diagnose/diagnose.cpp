@@ -23,7 +23,7 @@ std::vector<std::string> notes_on(const Findings& findings, const Diagnosis& dia
   if (!diagnosis.origin) {
     if (findings.ends_in_progress) {
       notes.emplace_back(
-          "the log ends abruptly, in the middle of its work; if the program died, give its exit status with --status "
+          "the log ends abruptly, while the program was still working; if it died, pass its exit status with --status "
           "N");
     } else if (!findings.empty && findings.files.size() == 1 && findings.files[0].ends_mid_line &&
                findings.files[0].lines > 1) {
@@ -33,10 +33,10 @@ std::vector<std::string> notes_on(const Findings& findings, const Diagnosis& dia
   }
   const Event& origin = *diagnosis.origin;
   if (origin.kind == EventKind::stack)
-    notes.emplace_back("the text holds a stack but not its error message; the lines around it would tell more");
+    notes.emplace_back("the text has a stack trace but not its error message; include the lines around it");
   if (origin.clipped) notes.emplace_back("the message is very long; its middle was clipped");
   if (origin.frames_omitted > 0)
-    notes.push_back(counted(origin.frames_omitted, "frame") + " from the middle of the stack were clipped");
+    notes.push_back(counted(origin.frames_omitted, "frame") + " omitted from the middle of the stack");
   return notes;
 }
 
@@ -48,8 +48,8 @@ Analysis::Analysis(const Rulebook& book, const Findings& findings) : book_(book)
       if (!book.signatures[match.signature].when) seen_.insert(book.signatures[match.signature].id);
     }
   }
-  // Conditions ask for the framework and for other events' signatures, which in turn depend on them.
-  // A second round settles both, unless the first changed nothing that was asked for.
+  // Conditions read the framework and other events' signatures, which in turn depend on conditions. A second round
+  // settles both. It is skipped if the first changed nothing that a condition read.
   bool answers_changed = true;
   LastAnswers last_answers;
   for (int round = 0; round < 2; ++round) {
@@ -99,7 +99,7 @@ Facts Analysis::derive_facts(const Values* observations, std::set<std::string, s
       const MaybeValue value = rule.value.value(scope);
       if (!value) continue;
       Fact fact{value->text};
-      // Where it is another fact under a plainer name, it has that fact's line.
+      // A fact that only renames another keeps that fact's source line.
       for (const Term& term : rule.value.root().arguments) {
         const auto same = facts.find(term.text);
         if (fact.line == 0 && same != facts.end() && same->second.value == fact.value) fact = same->second;

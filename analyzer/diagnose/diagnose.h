@@ -12,7 +12,7 @@
 
 namespace checkfail {
 
-// What a log says by itself. It points into the rulebook and the findings, which must outlive it.
+// The analysis of a log without probes. It points into the rulebook and the findings, which must outlive it.
 class Analysis {
  public:
   Analysis(const Rulebook& book, const Findings& findings);
@@ -22,7 +22,7 @@ class Analysis {
   const std::vector<Judgement>& judged() const { return judged_; }
   const Judgement* origin() const { return found_.origin ? &judged_[*found_.origin] : nullptr; }
 
-  // The scope of the log's facts, looking at the origin if there is one.
+  // Returns a scope with the log's facts, focused on the origin if there is one.
   Context context() const;
 
   // Where the origin ran.
@@ -31,13 +31,13 @@ class Analysis {
   // The events since the job's last restart.
   std::vector<Judgement> last_attempt() const;
 
-  // False if the origin was recognised by a rule that must start no probe.
+  // False if the origin was recognised by an untrusted rule, which must not trigger probes.
   bool is_trusted() const;
 
   // The probes that can decide the causes that the log leaves open.
   std::vector<std::string> wanted_probes() const;
 
-  // The results move confidence and order only if their match is EnvironmentMatch::same.
+  // Probe results affect confidence and order only if their match is EnvironmentMatch::same.
   Diagnosis conclude(ProbeReport probes = {}) const;
 
  private:

@@ -17,7 +17,7 @@ constexpr std::size_t message_used = 300;
 std::string without_particulars(std::string_view message) {
   static const std::string name = R"([\w.~+@\x80-\xff-])";
   static const std::array<std::pair<Pattern, std::string_view>, 8> steps{{
-      // Folders, whose names may be several words.
+      // Directories, whose names may be several words.
       {Pattern("(?:[A-Za-z]:)?" + name + R"(*(?:[/\\]+)" + name + "+(?: " + name + R"(+){0,2}(?: \(x86\))?)*[/\\]+)"),
        ""},
       {Pattern(R"(\b(tensor|array)\(\[.*)"), R"(\1)"},  // Printed values.
@@ -36,8 +36,8 @@ std::string without_particulars(std::string_view message) {
   return collapse_space(text).substr(0, message_used);
 }
 
-// The frames of the machinery that reports a crash say nothing of the crash. The list is fixed here, apart from
-// the frame rules, so that no change of rules moves a fingerprint.
+// Frames in crash-reporting code say nothing about the crash. The list is hard-coded, separate from the frame rules, so
+// that changing the rules never changes a fingerprint.
 bool is_machinery(const Frame& frame) {
   static const Pattern machinery(
       R"(^(?:$|\(unknown\)|\?\?|<unknown|<signal|0x|google::|absl::|c10::(?:Error|detail::)|_?_?Py|__|_start|raise|abort|gsignal|pthread_kill|std::)|Log(?:Message|Fatal)|StackTrace|[Bb]acktrace|_call_with_frames_removed)");

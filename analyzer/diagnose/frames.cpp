@@ -7,7 +7,7 @@
 namespace checkfail {
 namespace {
 
-// The kind of frame rule that tells installed code from the user's. Such frames are not folded.
+// The kind of frame rule that distinguishes installed code from the user's. Such frames are not folded.
 constexpr std::string_view installed = "installed";
 
 void borrow_frames(Event& origin, const std::vector<Event>& events) {

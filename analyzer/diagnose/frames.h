@@ -5,8 +5,8 @@
 
 namespace checkfail {
 
-// Gives the origin the stack printed beside it if it has none of its own, marks the frames to fold, and picks
-// the frame that matters and the user's own last frame.
+// Attaches the adjacent stack trace to an origin that has none, marks the frames to fold, and picks the innermost
+// unfolded frame and the innermost frame in user code.
 void read_frames(Diagnosis& diagnosis, const std::vector<Event>& events, const Rulebook& book);
 
 }  // namespace checkfail

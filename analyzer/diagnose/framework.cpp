@@ -48,7 +48,7 @@ std::string choose_framework(const Rulebook& book, const Findings& findings, con
   }
   if (chosen.empty() && !mentioned.empty()) chosen = mentioned.front()->id;
 
-  // JAX's logs carry TensorFlow's paths, and vLLM's carry PyTorch's. One passing mention is not enough.
+  // JAX's logs contain TensorFlow paths, and vLLM's contain PyTorch paths. A single mention is not enough.
   const auto lower = findings.frameworks.find(chosen);
   const int lower_markers = lower == findings.frameworks.end() ? 0 : lower->second.markers;
   for (const FrameworkRule* rule : mentioned) {

@@ -8,7 +8,8 @@
 
 namespace checkfail {
 
-// The id of the framework that crashed, or nothing. The origin, which may be null, speaks before the rest of the text.
+// Returns the id of the framework that crashed; empty if unknown. The origin, which may be null, takes precedence over
+// the rest of the text.
 std::string choose_framework(const Rulebook& book, const Findings& findings, const Judgement* origin);
 
 }  // namespace checkfail

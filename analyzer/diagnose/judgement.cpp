@@ -32,7 +32,7 @@ Judgement apply(const Signature& signature, const Event& event, const Values& ca
     if (!special->causes.empty() || special->likely) likely = &special->likely;
   }
   result.likely = likely->is_true(context);
-  // A case that settles the matter leaves no room for the usual suspects.
+  // A case with a likely cause replaces the signature's usual causes.
   if (result.causes.empty() || !result.likely) add_new(result.causes, signature.usual.causes);
   return result;
 }
@@ -42,7 +42,7 @@ bool refines(const Signature& a, const Signature& b) {
                                  [&](const std::string& glob) { return fits_glob(glob, b.id); });
 }
 
-// Lower is better. A wrapper's words ("watchdog terminated with exception") yield to the error that they quote.
+// Lower is better. A wrapper's message ("watchdog terminated with exception") ranks below the error that it quotes.
 int precedence(const Judgement& judgement) {
   if (judgement.signature->generic) return judgement.role == Role::origin ? 3 : 2;
   return judgement.role == Role::consequence ? 1 : 0;

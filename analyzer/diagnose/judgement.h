@@ -9,7 +9,7 @@
 
 namespace checkfail {
 
-// What the rules make of one event.
+// How the rules classify one event.
 struct Judgement {
   const Event* event = nullptr;
   const Signature* signature = nullptr;  // Null if none recognises it.
@@ -18,12 +18,12 @@ struct Judgement {
   std::string matched;  // The part of the message that the signature matched.
   Role role = Role::origin;
   std::vector<std::string> causes;  // Best first.
-  bool likely = false;              // Of the first.
-  // Signatures that fit as well and mean something else. No rule says which is right, so nothing is likely.
+  bool likely = false;              // Whether the first cause is likely.
+  // Signatures that match equally well but mean something else. No rule says which is right, so nothing is likely.
   std::vector<const Signature*> rivals;
 
   bool specific() const { return signature != nullptr && !signature->generic; }
-  // A line that fits a signature's patterns, but not its condition.
+  // A line that matches a signature's patterns, but not its condition.
   bool is_nothing() const { return signature == nullptr && event->kind == EventKind::line; }
   std::string signature_id() const { return signature != nullptr ? signature->id : ""; }
 };
@@ -31,13 +31,13 @@ struct Judgement {
 // The result does not depend on the order of the rules.
 Judgement judge(const Event& event, Context context);
 
-// `context`, looking at the judged event.
+// Returns `context` focused on the judged event.
 Context focus(Context context, const Judgement& judgement);
 
 // The sentences that say what the event means, those of its case first.
 std::vector<std::string> explanation(const Judgement& judgement, const Context& context);
 
-// The first of them, if it is one that was written to stand alone; otherwise empty.
+// Returns the first of them if it was written to stand alone; otherwise empty.
 std::string opening_sentence(const Judgement& judgement, const Context& context);
 
 }  // namespace checkfail

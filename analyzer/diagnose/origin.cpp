@@ -15,7 +15,7 @@ EventIndex earliest_with(const Claims& claims, Claim claim) {
   const EventIndex printed =
       claims.earliest([&](std::size_t i) { return claims[i] == claim && !claims.event(i).in_prose; });
   if (!any || !printed) return any;
-  // A person's paraphrase yields to the program's own words, unless only the paraphrase is known.
+  // Prefer the program's own output to a person's paraphrase, unless a rule recognises only the paraphrase.
   return claims.judgement(*printed).specific() || !claims.judgement(*any).specific() ? printed : any;
 }
 
@@ -39,7 +39,7 @@ std::optional<Choice> best_weak_claim(const Claims& claims) {
   if (complaint) return Choice{*complaint, "it is the first error line that leads up to the end"};
   if (ending) return Choice{*ending, "it says that something failed, and nothing says what"};
   if (const EventIndex stack = earliest_with(claims, Claim::fragment))
-    return Choice{*stack, "the text holds only a stack"};
+    return Choice{*stack, "the text contains only a stack trace"};
   return std::nullopt;
 }
 
@@ -47,7 +47,7 @@ std::optional<Choice> strongest_claim(const Claims& claims) {
   for (const auto& [claim, reason] : {
            std::pair(Claim::failure, "it is the first error that stops a program, or that a rule knows"),
            std::pair(Claim::symptom, "it is the first known error, though its line is not marked as one"),
-           std::pair(Claim::death, "it is the first notice of a crash or a kill, and no error comes with it"),
+           std::pair(Claim::death, "it is the first report of a crash or a kill, and no error comes with it"),
            std::pair(Claim::consequence, "it is a known consequence, and its cause is not in the text"),
        }) {
     if (const EventIndex found = earliest_with(claims, claim)) return Choice{*found, reason};
@@ -62,7 +62,7 @@ std::optional<Choice> failure_of_later_run(const Claims& claims, std::size_t fai
   for (std::size_t i = failure + 1; i < claims.size(); ++i) {
     const Event& later = claims.event(i);
     if (claims[i] == Claim::failure && stops_program(later) && later.file == earlier.file && later.rank == earlier.rank)
-      return Choice{i, "work went on after the earlier failure, so the job was run again"};
+      return Choice{i, "work continued after the earlier failure, so the job was run again"};
   }
   return std::nullopt;
 }

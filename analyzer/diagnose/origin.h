@@ -10,13 +10,14 @@
 namespace checkfail {
 
 struct OriginResult {
-  std::optional<std::size_t> origin;  // Nothing if no failure was found.
-  std::vector<Relation> relations;    // One an event; the origin's own means nothing.
+  std::optional<std::size_t> origin;  // nullopt if no failure was found.
+  std::vector<Relation> relations;    // One per event; the origin's entry is unused.
   std::size_t attempt_start = 0;      // The events before this one are from before a restart.
-  std::vector<OriginStep> steps;      // Why, in the order in which it was decided.
+  std::vector<OriginStep> steps;      // The reasons, in the order they were applied.
 };
 
-// Picks the event that the others follow from. docs/origin.md gives the method. `judged` is by Event::order.
+// Picks the event that the others follow from. docs/origin.md describes the method. `judged` is indexed by
+// Event::order.
 OriginResult find_origin(const std::vector<Judgement>& judged, const Findings& findings);
 
 }  // namespace checkfail

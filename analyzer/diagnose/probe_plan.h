@@ -9,10 +9,10 @@
 
 namespace checkfail {
 
-// The one way in which the machine reaches a diagnosis.
+// Runs one probe. This is a diagnosis's only access to the machine.
 using Prober = std::function<ProbeResult(const ProbeRequest&)>;
 
-// Runs these probes and those that they come after, each once. A probe whose precondition failed is skipped.
+// Runs these probes and their prerequisites (`after`), each once. A probe whose precondition failed is skipped.
 std::vector<ProbeResult> run_probes(const std::vector<std::string>& ids, const Context& context, const Prober& prober);
 
 // The same probes, all skipped for one reason.

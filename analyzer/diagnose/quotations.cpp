@@ -23,11 +23,11 @@ std::optional<Choice> original_of(const Claims& claims, std::size_t quotation) {
   const EventIndex original = claims.earliest([&](std::size_t i) {
     const Event& event = claims.event(i);
     if (i <= quotation || claims[i] == Claim::none || event.file != first.file) return false;
-    if (event.frames.empty() && event.severity == Severity::none) return false;  // It says no more.
+    if (event.frames.empty() && event.severity == Severity::none) return false;  // It adds nothing.
     if (quoted.specific() ? claims.judgement(i).signature != quoted.signature : !repeats_words(event, first))
       return false;
     if (first.in_prose || event.passage != first.passage) return true;
-    // Within one paste, a program may just have printed two errors of a kind.
+    // Within one paste, a program may just have printed two similar errors.
     const bool same_words =
         first.kind == EventKind::exception || contains(collapse_space(event.message), quoted.matched);
     return same_words && !event.frames.empty();
@@ -43,7 +43,7 @@ std::optional<Choice> completion_of(const Claims& claims, std::size_t quotation,
   const EventIndex whole = claims.earliest([&](std::size_t i) {
     const Judgement& other = claims.judgement(i);
     if (i <= quotation || visited.contains(i) || claims[i] > Claim::symptom) return false;
-    if (!other.specific() || other.signature == quoted.signature) return false;  // It tells no more of the cause.
+    if (!other.specific() || other.signature == quoted.signature) return false;  // It adds nothing about the cause.
     return other.event->file == first.file && other.event->rank == first.rank && repeats_words(*other.event, first);
   });
   if (!whole) return std::nullopt;

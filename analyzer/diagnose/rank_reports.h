@@ -8,11 +8,11 @@
 
 #include "diagnose/judgement.h"
 
-// What each rank itself said, in the events whose signatures have a `tally`.
+// Per-rank reports, from the events whose signatures have a `tally`.
 
 namespace checkfail {
 
-// A log that claims more ranks is not believed.
+// A larger world size in a log is ignored as implausible.
 constexpr int max_world_size = 1 << 20;
 
 std::vector<const RankReport*> rank_reports_of(const std::vector<Judgement>& judged, const Rulebook& book, Tally tally);

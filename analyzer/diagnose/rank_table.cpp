@@ -12,7 +12,7 @@ namespace {
 using Rows = std::map<int, RankWork>;
 
 // One fact for each process group in which work failed. Its value is "all", "some", or "unnamed" if other groups
-// may go by the same name.
+// may have the same name.
 std::vector<std::string> failed_groups(const Facts& facts) {
   constexpr std::string_view prefix = "failed_group.";
   std::vector<std::string> groups;
@@ -21,7 +21,7 @@ std::vector<std::string> failed_groups(const Facts& facts) {
   return groups;
 }
 
-// A rank's first word counts: it is about the oldest work that it waited in.
+// A rank's first report wins: it describes the oldest collective that the rank waited in.
 void enter(Rows& rows, const RankReport& rank_report, bool with_numbers) {
   if (!rank_report.rank) return;
   RankWork& row = rows.try_emplace(*rank_report.rank, RankWork{*rank_report.rank, rank_report.host}).first->second;

@@ -8,7 +8,7 @@
 
 namespace checkfail {
 
-// How far each rank had got, if a collective timed out in these events, which are those of one attempt.
+// Returns each rank's progress, or nullopt if no collective timed out. `judged` holds the events of one attempt.
 // `damaged` says that the input was not read in full.
 std::optional<RankTable> table_ranks(const std::vector<Judgement>& judged, const Context& context, bool damaged);
 

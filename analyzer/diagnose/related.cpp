@@ -38,7 +38,7 @@ std::string summary_of(const RelatedEvents& group, const Judgement& judgement, c
   return who + ": " + text;
 }
 
-// A launcher's summary tells of the origin's own death again.
+// A launcher's summary repeats the origin's own exit.
 bool adds_nothing(const Event& event, const Event& origin) {
   const bool same_death = event.kind == EventKind::notice && !event.signal.empty() && event.signal == origin.signal;
   const bool plain_exit = event.exit_code == 1 && !event.rank;
@@ -62,7 +62,7 @@ std::vector<RelatedEvents> group_related(const std::vector<Judgement>& judged, c
     const bool echo = found.relations[i] == Relation::clue && found.origin && judgement.specific() &&
                       judgement.signature == judged[*found.origin].signature &&
                       judgement.causes == judged[*found.origin].causes;
-    // Such a line is read only for where its rank runs.
+    // Such a line is used only to find where its rank runs.
     const bool roll_call = judgement.signature != nullptr && judgement.signature->tally == Tally::member;
     if (i == found.origin || roll_call || says_nothing || echo || judgement.is_nothing()) continue;
     const std::string kind =

@@ -8,7 +8,7 @@
 
 namespace checkfail {
 
-// Every event but the origin, with those of one kind told together.
+// Returns every event except the origin, grouped by kind.
 std::vector<RelatedEvents> group_related(const std::vector<Judgement>& judged, const OriginResult& found,
                                          const Context& context);
 

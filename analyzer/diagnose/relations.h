@@ -8,8 +8,8 @@
 
 namespace checkfail {
 
-// How each event relates to the origin. `visited` are those that were traced back to it. The origin's own means
-// nothing.
+// Returns each event's relation to the origin; the origin's entry is unused. `visited` holds the events that were
+// traced back to it.
 std::vector<Relation> relate_events(const Claims& claims, EventIndex origin, const std::set<std::size_t>& visited);
 
 }  // namespace checkfail

@@ -29,7 +29,7 @@ bool same_host(std::string_view a, std::string_view b) {
   return split(a, '.')[0] == split(b, '.')[0];
 }
 
-// What one kind of witness says.
+// Rank placements from one kind of log line. A rank with conflicting placements is dropped.
 class Testimony {
  public:
   void add(int rank, const Site& site) {
@@ -37,7 +37,7 @@ class Testimony {
     if (!fresh && (!same_host(known->second.host, site.host) || known->second.bus != site.bus)) doubted_.insert(rank);
   }
 
-  // Leaves alone the ranks that a better witness has placed.
+  // Does not overwrite ranks that a more reliable source has placed.
   void give_to(std::map<int, Site>& all) const {
     for (const auto& [rank, site] : sites_) {
       if (!doubted_.contains(rank)) all.emplace(rank, site);
@@ -49,7 +49,7 @@ class Testimony {
   std::set<int> doubted_;
 };
 
-// Only in the group of all ranks is a member's number its rank.
+// A member's index is its global rank only in the world group.
 Testimony of_members(const std::vector<const RankReport*>& members, int world) {
   Testimony testimony;
   for (const RankReport* rank_report : members) {
@@ -61,7 +61,7 @@ Testimony of_members(const std::vector<const RankReport*>& members, int world) {
   return testimony;
 }
 
-// A scheduler's tasks are the ranks only if no launcher stands between them.
+// A scheduler's tasks are the ranks only if no launcher runs between them.
 Testimony of_tasks(const std::vector<const RankReport*>& deaths, int highest_rank) {
   Testimony testimony;
   int highest_task = -1;
@@ -82,8 +82,8 @@ bool names_its_rank(const RankReport& death) {
          !death.captures.contains("local_rank");
 }
 
-// A prefix can number a scheduler's tasks or one node's workers, and not the ranks. Gives the hosts on which `number`
-// is seen in that use.
+// A line prefix may number a scheduler's tasks or one node's workers instead of ranks. Returns the hosts on which
+// `number` is used that way.
 std::set<std::string> hosts_of_prefix(int number, const std::vector<const RankReport*>& members,
                                       const std::vector<const RankReport*>& deaths) {
   std::set<std::string> hosts;
@@ -101,8 +101,8 @@ std::set<std::string> hosts_of_prefix(int number, const std::vector<const RankRe
   return hosts;
 }
 
-// Whether a line with this number could as well be from another host than the rank's. It is not, if the launchers
-// say that this rank died, and that none on the other host did.
+// Whether a line with this number could also come from a host other than the rank's. It cannot if the launchers report
+// that this rank died and that no rank on the other host did.
 bool is_ambiguous(int rank, const std::string& host, const std::vector<Judgement>& judged, const Rulebook& book) {
   const std::vector<const RankReport*> deaths = rank_reports_of(judged, book, Tally::death);
   std::set<std::string> rivals = hosts_of_prefix(rank, rank_reports_of(judged, book, Tally::member), deaths);
@@ -175,7 +175,7 @@ Site site_of(const Judgement& origin, const std::vector<Judgement>& judged, cons
     const auto found = origin.captures.find(name);
     return found == origin.captures.end() ? std::string() : found->second;
   };
-  // The message knows best: a rank can use a card that is not its own.
+  // The message takes precedence: a rank can use a GPU that is not its own.
   const Site named{site.host, captured("card"), pci_address(captured("bus"))};
   const bool agrees = (named.card.empty() || named.card == site.card) && (named.bus.empty() || named.bus == site.bus);
   return agrees ? site : named;

@@ -10,7 +10,7 @@
 
 namespace checkfail {
 
-// Where the ranks of a job ran, as far as its log tells. A rank of which it says two things has no site.
+// Where a job's ranks ran, according to its log. A rank with conflicting information has no site.
 struct Sites {
   std::map<int, Site> of_rank;
   int largest_group = 0;  // The most ranks that any communicator is said to have.
@@ -18,7 +18,7 @@ struct Sites {
 
 Sites find_sites(const std::vector<Judgement>& judged, const Rulebook& book);
 
-// The origin's rank in the whole job. A launcher's first notice gives only the rank on its own node.
+// Returns the origin's global rank, or nullopt if unknown. A launcher's first message has only the local rank.
 std::optional<int> global_rank(const Judgement& origin, const std::vector<Judgement>& judged, const Rulebook& book);
 
 Site site_of(const Judgement& origin, const std::vector<Judgement>& judged, const Rulebook& book);

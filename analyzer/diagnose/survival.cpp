@@ -27,17 +27,17 @@ bool ran_long_after(const Event& event, const Findings& findings) {
   return file != findings.files.end() && file->lines - event.last_seen > long_after_lines;
 }
 
-// Only work can show that an exception was survived. A batch script prints its closing line either way.
+// Only further progress can show that an exception was survived. A batch script prints its closing line either way.
 std::string_view why_exception_survived(const Event& event, const Findings& findings, bool someone_died) {
   const int steps = event.later_output.progress_lines;
-  if (event.handled) return steps > 0 ? "the program logged it, and went on working" : "";
+  if (event.handled) return steps > 0 ? "the program logged it and continued" : "";
   if (steps < 2) return "";
   const bool ran_long = ran_long_after(event, findings);
-  if (was_caught(event)) return ran_long || !someone_died ? "the program caught it, and went on working" : "";
+  if (was_caught(event)) return ran_long || !someone_died ? "the program caught it and continued" : "";
   if (someone_died) return "";
   if (ended_only_a_thread(event) && event.later_output.finished) return "it ended only a thread, and the run finished";
   // A few steps after an uncaught exception are buffered output, which Python flushes as it exits.
-  return ran_long ? "the run went on for over 1,000 lines, and no process died" : "";
+  return ran_long ? "the run continued for over 1,000 lines, and no process died" : "";
 }
 
 std::string_view why_survived(const Judgement& judgement, const Findings& findings, bool someone_died) {
@@ -47,9 +47,9 @@ std::string_view why_survived(const Judgement& judgement, const Findings& findin
   if (event.ignored) return judgement.specific() ? "" : "Python ignored it";
   if (event.kind == EventKind::exception) return why_exception_survived(event, findings, someone_died);
   if (stops_program(event)) return "";
-  if (event.later_output.progress_lines >= 2) return "the program went on working";
+  if (event.later_output.progress_lines >= 2) return "the program continued";
   if (event.later_output.finished) return "the program then said that it had finished";
-  return event.handled && !judgement.specific() ? "the program said that it would go on" : "";
+  return event.handled && !judgement.specific() ? "the program said that it would continue" : "";
 }
 
 }  // namespace

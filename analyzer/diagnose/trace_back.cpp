@@ -13,7 +13,7 @@ bool declares_that_it_follows(const Judgement& later, const Judgement& earlier) 
          std::ranges::any_of(later.signature->follows, names_it);
 }
 
-// A title can quote the last error above the log, and a GPU prints its asserts when it gets to them.
+// A title can quote the last error above the log, and a GPU prints its asserts asynchronously.
 bool may_stand_before_its_cause(const Event& effect, const Event& cause) {
   const bool bare = effect.frames.empty() && effect.severity == Severity::none;
   return bare || (cause.kind == EventKind::check && cause.severity == Severity::none && is_near(effect, cause));

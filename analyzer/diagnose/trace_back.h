@@ -6,7 +6,7 @@
 
 namespace checkfail {
 
-// The earliest event that explains `effect`, leaving out those `visited`; nothing if there is none.
+// Returns the earliest event not in `visited` that explains `effect`, or nullopt if there is none.
 std::optional<Choice> explaining_event(const Claims& claims, std::size_t effect, const std::set<std::size_t>& visited);
 
 }  // namespace checkfail

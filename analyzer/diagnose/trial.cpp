@@ -9,7 +9,7 @@ namespace {
 
 constexpr std::string_view other_libraries = "loader";
 
-// Gives false if the fix does not work. If the probe could not run, nothing is known, and the fix stays untried.
+// Returns false if the fix does not work. If the probe could not run, nothing is known, and the fix stays untried.
 bool try_fix(Fix& fix, const Context& context, const Prober& prober) {
   const auto changed = [&](ProbeRequest request) {
     for (const auto& [name, value] : fix.sets)

@@ -7,9 +7,9 @@
 
 namespace checkfail {
 
-// Tries each fix of a confirmed cause that is a change of environment, by running its probe under that change.
-// One after which the probe passes and the framework's other libraries still load is marked as tried and put first.
-// One that fails is dropped.
+// Tries each fix of a confirmed cause that sets environment variables, by running its probe with those variables. If
+// the probe passes and the framework's other libraries still load, the fix is marked as tried and put first. A fix that
+// fails is dropped.
 void try_fixes(std::vector<Cause>& causes, const Context& context, const Prober& prober);
 
 }  // namespace checkfail

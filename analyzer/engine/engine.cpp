@@ -8,7 +8,7 @@
 namespace checkfail {
 namespace {
 
-// A damaged paste must not cost the diagnosis.
+// A malformed pasted probe report must not prevent the diagnosis.
 std::optional<ProbeReport> pasted_probes(Findings& findings) {
   try {
     if (!findings.pasted_probes.empty())

@@ -8,7 +8,7 @@
 
 // The one entry point from what was read to a diagnosis. Every front end calls diagnose().
 //
-//   findings -> add what the machine knows -> analysis -> probes -> causes and fixes
+//   findings -> add machine state -> analysis -> probes -> causes and fixes
 //
 // The engine starts no process. A front end that may do so passes the functions that do.
 
@@ -22,7 +22,7 @@ struct ProbeSource {
 };
 
 struct Request {
-  // Adds what the machine knows and the log does not, such as Xids. It gets an analysis of the log alone, which it must
+  // Adds machine state that the log lacks, such as Xids. It gets an analysis of the log alone, which it must
   // not use once it has changed the findings, and returns whether it changed them. Optional.
   std::function<bool(const Analysis& log_alone, Findings& findings)> add_machine_findings;
 

@@ -10,7 +10,7 @@ namespace checkfail {
 // Colour only on a terminal, and never with NO_COLOR or TERM=dumb.
 Terminal output_terminal();
 
-// Writes to standard output. A reader that went away is no error; a full disk throws Error.
+// Writes to standard output. A closed pipe is not an error; a full disk throws Error.
 void print(std::string_view text);
 
 // Writes to standard error, made printable.
@@ -26,7 +26,7 @@ class StatusLine {
 
   void show(std::string_view text);
 
-  // Whether enough time has passed for work that changes fast to be shown anew.
+  // Whether enough time has passed to redraw fast-changing progress.
   bool due() const;
 
  private:

@@ -4,7 +4,7 @@
 
 #include "model/diagnosis.h"
 
-// A report's first line. It holds log text as it came: each format makes it safe.
+// A report's first line. It contains raw log text, which each output format must escape.
 
 namespace checkfail {
 
@@ -24,7 +24,7 @@ Headline headline_of(const Diagnosis& diagnosis);
 // For a fault that probes showed without a log.
 Headline headline_of(const Cause& cause);
 
-// The cause's evidence as one paragraph, without the sentence that the headline has said.
+// The cause's evidence as one paragraph, without the sentence used in the headline.
 std::string evidence_after_headline(const Cause& cause);
 
 }  // namespace checkfail

@@ -197,7 +197,7 @@ std::string json_report(const ProbeReport& probes, const std::vector<Cause>& cau
 }
 
 ProbeReport read_probe_report(std::string_view text, const std::string& name) {
-  const std::string remedy = "; make one with `checkfail probe --format json`";
+  const std::string remedy = "; create one with `checkfail probe --format json`";
   try {
     const auto shallow = [&](int depth, Json::parse_event_t, Json&) {
       if (depth > 16) throw Error(name + ": this is nested too deeply to be a probe report" + remedy);
@@ -215,7 +215,7 @@ ProbeReport read_probe_report(std::string_view text, const std::string& name) {
     report.environment.import_path = environment.value("import_path", std::vector<std::string>());
     for (const Json& entry : json.at("probes")) {
       const auto status = probe_status_named(text_at(entry, "status"));
-      if (!status) throw Error(std::string(name).append(": a probe in it has no known status").append(remedy));
+      if (!status) throw Error(std::string(name).append(": a probe in it has an unknown status").append(remedy));
       ProbeResult result{.id = text_at(entry, "id"), .status = *status, .detail = text_at(entry, "detail")};
       for (const auto& observation : entry.at("observations").items())
         result.observations[observation.key()] = observation.value().get<std::string>();

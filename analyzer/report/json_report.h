@@ -7,7 +7,7 @@
 
 namespace checkfail {
 
-// Schema 1, as docs/json.md gives it. Always valid UTF-8.
+// Schema 1, as described in docs/json.md. Always valid UTF-8.
 std::string json_report(const Diagnosis& diagnosis);
 std::string json_report(const ProbeReport& probes, const std::vector<Cause>& causes);  // Short, and redacted.
 

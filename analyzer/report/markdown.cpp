@@ -12,7 +12,7 @@
 namespace checkfail::markdown {
 namespace {
 
-// Text may have been clipped on its way here. A secret that was cut in two is not recognised, so cut words go.
+// The text may already be clipped. A secret that was cut in two is not recognised, so partial words are removed.
 std::string shareable(std::string_view text) {
   static const Pattern cut(R"([\w+/=.@%:\\-]* \[\.\.\.\] [\w+/=.@%:\\-]*)");
   return printable(cut.replace_all(redact(text), " [...] "));
@@ -44,7 +44,7 @@ bool may_name_a_commit(std::string_view word) {
   return false;
 }
 
-// Trackers find mentions, references and links after undoing escapes, so only a code span holds such a word.
+// Issue trackers find mentions, references and links after unescaping, so only a code span neutralises such a word.
 std::string inert(std::string_view word) {
   static const Pattern active(R"([\\`*_\[\]<>&#@|~$!]|://|(?i:www\.|mailto:)|^[-+=]|\w-\d|:[\w+-]+:)");
   if (!contains(word, " ") && !active.matches(word) && !may_name_a_commit(word)) return std::string(word);
@@ -82,7 +82,7 @@ std::string fix(const Fix& fix) {
   if (!fix.command.empty()) {
     const RedactedCommand command = redact_command(printable(fix.command));
     text += block(command.text, "sh");
-    if (!command.runs) text += "Private parts of this command are hidden. Put them back before you run it.\n\n";
+    if (!command.runs) text += "Sensitive values in this command are redacted. Restore them before you run it.\n\n";
   }
   return fix.tried.empty() ? text : fmt::format("{}**Tried:** {}.\n\n", text, prose(fix.tried));
 }

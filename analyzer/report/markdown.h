@@ -5,8 +5,8 @@
 
 #include "model/diagnosis.h"
 
-// The only ways for untrusted text into Markdown. Each redacts it and keeps it text: it cannot close a fence, mention
-// anyone, refer to an issue, link or hold HTML.
+// Untrusted text must enter Markdown through these functions. Each redacts and escapes it, so that it cannot close a
+// fence, mention anyone, refer to an issue, link or contain HTML.
 
 namespace checkfail::markdown {
 
@@ -17,10 +17,10 @@ std::string prose(std::string_view text);  // A sentence, on one line. Its own `
 std::string fenced(std::string_view text, std::string_view language, std::size_t longest = 2000,
                    std::size_t max_line_bytes = 2000);
 
-// Its text, warning and command, as paragraphs. It says so if redaction left a gap in the command.
+// The fix's text, warning and command, as paragraphs, with a note if the command was redacted.
 std::string fix(const Fix& fix);
 
-// Finished Markdown, folded away under "Details".
+// Finished Markdown, collapsed under "Details".
 std::string folded(const std::string& content);
 
 }  // namespace checkfail::markdown

@@ -10,7 +10,7 @@ namespace checkfail {
 std::string markdown_report(const Diagnosis& diagnosis);
 std::string markdown_report(const ProbeReport& probes, const std::vector<Cause>& causes);
 
-// What stands behind the answer, for a writer that has itself told the origin and the first `causes_told` causes.
+// Returns the supporting detail, for a caller that has already shown the origin and the first `causes_told` causes.
 std::string markdown_background(const Diagnosis& diagnosis, std::size_t causes_told);
 
 }  // namespace checkfail

@@ -13,9 +13,9 @@
 namespace checkfail {
 namespace {
 
-// The group `hide` of each match gives way to the replacement.
+// The group `hide` of each match is replaced.
 struct Hider {
-  std::string trigger;  // Found in any text that the pattern matches. Simple, so that all are sought in one pass.
+  std::string trigger;  // Occurs in any text that the pattern matches. Simple, so one pass finds all triggers.
   Pattern pattern;
   std::string_view replacement;
   bool (*spares)(const Match&) = nullptr;
@@ -71,7 +71,7 @@ bool is_port_or_drive(const Match& match) {
   return port.matches(match.named("hide")) && !host.matches(match.named("host"));
 }
 
-// Symbol versions, matrix products, package pins and Git's user all look like addresses.
+// Symbol versions, matrix products, package pins and Git's user all look like email addresses.
 bool is_no_address(const Match& match) {
   static const Pattern other(R"(^git@|@(?:self\.|lib[\w.+-]*\.so$|v?\d+\.\d|\dx\.)|\.(?:py|dll|service)$)");
   return other.matches(match[0]);
@@ -82,8 +82,8 @@ bool is_shared_folder(const Match& match) {
   return shared.matches(match.named("hide"));
 }
 
-// This user's home folder, as given and without links, as alternatives of a pattern. One such as /tmp or /workspace
-// names nobody, and is left out.
+// Returns this user's home directory, both as set and with symlinks resolved, as regex alternatives. A home such as
+// /tmp or /workspace identifies nobody, and is left out.
 std::string own_home() {
   const char* home = std::getenv("HOME");
   const char* user = std::getenv("USER");
@@ -112,7 +112,7 @@ std::vector<Hider> make_hiders() {
       "[a-z\\d][_-]key)|KEY";
   const std::string quoted = R"re([bru]?(?:(?P<quote>\\?")(?P<hide>[^"\\\n]+)|(?P<quote>')(?P<hide>[^'\n]+)))re";
   const std::string value = "(?:" + quoted + R"re(|(?P<hide>\{[^}\n]*;[^}\n]*\}|[^\s"'`=,;&\\)][^\s"'`,;&\\)]*)))re";
-  // What parts a command's words, in a shell or in the list that Python prints.
+  // What separates a command's words, in a shell or in the list that Python prints.
   const std::string gap = R"re((?:\\?["'], *b?\\?["']| +))re";
   const std::string more_words = "(?:" + gap + R"re([^\s"']+){0,12}?)re" + gap;
   const std::string next_word = R"re((?:\\?["'], *| +))re" + value;
@@ -180,7 +180,7 @@ std::vector<Hider> make_hiders() {
       {own, Pattern(before_path + "(?P<hide>" + own + R"()(?:$|[^\w.-]))"), "~", nullptr, true},
       {"/(?:home|[Uu]sers|u/|global/)", Pattern(fmt::format("{}(?P<hide>(?:{})/{})", before_path, homes, user)), "~",
        is_shared_folder, true},
-      // These are not $HOME, so only the name goes.
+      // These are not $HOME, so only the user name is redacted.
       {"scratch|/users/|/people/", Pattern(before_path + work_folders + "/(?P<hide>" + user + R"(|\[user\]))"),
        "[user]", is_shared_folder},
       {R"([\w.+-]@\w)", Pattern(R"((?P<hide>\b[\w.+-]+@[A-Za-z\d][\w-]*(?:\.[\w-]+)*\.[A-Za-z]{2,}\b))"), "[address]",
@@ -207,7 +207,7 @@ std::string hide(std::string_view text, const Hider& hider, std::string_view rep
   return result.append(text.substr(copied));
 }
 
-// `lost` is set if anything but a POSIX home folder was hidden.
+// `lost` is set if anything but a POSIX home directory was hidden.
 std::string hide_all(std::string_view text, std::string_view posix_home, bool& lost) {
   static const std::vector<Hider> hiders = make_hiders();
   static const PatternSet triggers([] {

@@ -21,7 +21,7 @@ std::string shortened(std::vector<std::string> items) {
   return join(items, ", ");
 }
 
-// "0-5, 7", from rising numbers.
+// "0-5, 7", from ascending numbers.
 std::string ranges_of(const std::vector<int>& ranks) {
   std::vector<std::string> ranges;
   for (std::size_t first = 0, last = 0; first < ranks.size(); first = ++last) {
@@ -142,7 +142,7 @@ std::vector<std::vector<std::string>> rank_rows(const RankTable& table) {
   constexpr std::size_t max_rows = 12;
   std::map<std::vector<std::string>, std::vector<int>> alike;
   for (const RankWork& row : table.rows) {
-    const std::string state = row.lagging ? "lagging" : row.timed_out ? "timed out" : "no time-out";
+    const std::string state = row.lagging ? "lagging" : row.timed_out ? "timed out" : "no timeout";
     const std::string waited = row.waited_in ? cell(row.waited_in) + " " + row.operation : row.operation;
     alike[{state, std::string(trim(waited)), cell(row.enqueued), cell(row.completed)}].push_back(row.rank);
   }
@@ -171,14 +171,14 @@ std::vector<std::string> rank_sentences(const RankTable& table) {
     sentences.push_back(
         fmt::format("Look at {}{}, which never enqueued the work that others waited in.", named(lagging), hosts));
   if (!table.silent.empty()) {
-    sentences.push_back(
-        fmt::format("The input shows {}{}, but no word from there on the time-out: stuck, dead, or stopped before it "
-                    "could report, unless that part of the output is missing.",
-                    named(table.silent), lagging.empty() ? hosts : ""));
+    sentences.push_back(fmt::format(
+        "The input shows {}{}, but no timeout report from there. Such a rank hung, died or was stopped before it "
+        "could report, unless that part of the output is missing.",
+        named(table.silent), lagging.empty() ? hosts : ""));
   }
   if (!table.absent.empty()) {
     sentences.push_back("Nothing in the input is known to be from " + named(table.absent) +
-                        ": either silent, or that output was not given.");
+                        ": either nothing was printed, or that output was not included.");
   }
   const bool missing = !table.silent.empty() || !table.absent.empty();
   if (missing && !table.whole_world)
@@ -188,9 +188,10 @@ std::vector<std::string> rank_sentences(const RankTable& table) {
   if (!table.world_size) {
     sentences.emplace_back("The log does not say how many ranks there are, so the one at fault may not be listed.");
   } else if (!missing && lagging.empty() && table.compared) {
-    sentences.emplace_back("Every rank reports, and none is seen to lag: suspect calls that differ, a card or a link.");
+    sentences.emplace_back(
+        "Every rank reports and none is lagging: suspect mismatched collective calls, a GPU or a network link.");
   }
-  if (table.clipped) sentences.emplace_back("Part of the input was left out, and reports may have gone with it.");
+  if (table.clipped) sentences.emplace_back("Part of the input was left out, so some reports may be missing.");
   return sentences;
 }
 
@@ -230,7 +231,7 @@ std::string probe_advice(const Diagnosis& diagnosis) {
   if (ids.empty()) return "";
   if (diagnosis.probes.match == EnvironmentMatch::unknown)
     return "If it crashed in this environment, add --probe to use the probes as evidence.";
-  return fmt::format("Where it crashed, give this log to `checkfail --probe`. It runs the {}{}.",
+  return fmt::format("On the machine where it crashed, pass this log to `checkfail --probe`. It runs the {}{}.",
                      ids.size() == 1 ? "probe " : "probes ", join(ids, ", "));
 }
 

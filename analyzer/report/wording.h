@@ -5,12 +5,12 @@
 
 #include "model/diagnosis.h"
 
-// The phrases that the text and Markdown reports share. They hold log text as it came: each format makes it safe.
+// The phrases that the text and Markdown reports share. They contain raw log text, which each format must escape.
 
 namespace checkfail {
 
 std::string title_of(const Cause& cause);
-std::string ownership_of(const Cause& cause);      // Whose it is, and whether a retry helps. May be empty.
+std::string ownership_of(const Cause& cause);      // Its owner and whether retrying helps; empty if no owner.
 std::string side_note(const Cause& cause);         // For a fault that does not explain the origin.
 std::string place_of(const Event& event);          // "train.log:41"; empty for a live job, whose output is in no file.
 std::string describe_origin(const Event& origin);  // Its place, source, rank, host and count.
@@ -21,7 +21,7 @@ std::string label_of(Relation relation);
 struct StackLine {
   std::string text;
   bool folded = false;
-  bool key = false;  // The frame that matters.
+  bool key = false;  // The innermost unfolded frame.
 };
 std::vector<StackLine> fold_stack(const Event& origin, std::size_t max_lines);
 
@@ -30,18 +30,18 @@ std::string main_facts(const Diagnosis& diagnosis);
 
 std::string describe_gpu(const Site& site);  // "GPU 3 at 0000:3b:00"; empty if it is unknown.
 
-// The table of ranks after a collective's time-out. Ranks that report the same share a row, and the first row is the
-// heading. The sentences name the ranks to look at, and say what the input cannot tell.
+// The table of ranks after a collective timeout. Ranks that report the same share a row, and the first row is the
+// heading. The sentences name the ranks to look at, and say what the input does not show.
 std::vector<std::vector<std::string>> rank_rows(const RankTable& table);
 std::vector<std::string> rank_sentences(const RankTable& table);
 
-// The results that bear on the answer: those that evidence rests on, and the first cause's probes that went wrong.
+// Returns the relevant probe results: those that evidence depends on, and the first cause's probes that went wrong.
 std::vector<ProbeResult> relevant_results(const Diagnosis& diagnosis);
 
-// Where the probes ran, and whether they count.
+// Where the probes ran, and whether they are used as evidence.
 std::string probes_heading(const ProbeReport& probes);
 
-// What to run for a better answer; empty if probes would not help or have spoken.
+// What to run for a better answer; empty if probes would not help or were already used as evidence.
 std::string probe_advice(const Diagnosis& diagnosis);
 
 }  // namespace checkfail

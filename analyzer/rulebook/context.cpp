@@ -61,7 +61,7 @@ const std::vector<std::string>& built_in_names() {
 }
 
 std::optional<std::string> Context::get(std::string_view name) const {
-  // Nothing that a log sets can stand in for an observation.
+  // A value from the log must never override a probe observation.
   if (name.starts_with("probe.")) return entry(observations, name.substr(6));
   if (texts != nullptr && texts->event == event && (name == "event.message" || name == "event.frames")) {
     Text& kept = name == "event.message" ? texts->message : texts->frames;

@@ -10,17 +10,17 @@
 
 namespace checkfail {
 
-// The names that checkfail itself gives a meaning.
+// Returns the names that checkfail itself defines for expressions.
 const std::vector<std::string>& built_in_names();
 
-// What each table of patterns was last asked. A signature's cases ask the same again and again.
+// The last lookup in each pattern table, cached because a signature's cases repeat it.
 struct TableAnswer {
   std::string key;
   std::optional<std::string> value;
 };
 using LastAnswers = std::map<const Table*, TableAnswer>;
 
-// The fields of one event that are costly to make, once they were asked for.
+// Caches the fields of one event that are costly to build.
 struct EventTexts {
   const Event* event = nullptr;
   std::optional<std::string> message;
@@ -39,9 +39,9 @@ struct Context : Scope {
   const Facts* facts = nullptr;
   const Values* captures = nullptr;
   const Event* event = nullptr;
-  const Values* observations = nullptr;  // Only those of probes that count.
+  const Values* observations = nullptr;  // Only from probes that are used as evidence.
   const std::set<std::string>* signatures_seen = nullptr;
-  std::set<std::string, std::less<>>* globs_asked = nullptr;  // If set, notes what seen() is asked.
+  std::set<std::string, std::less<>>* globs_asked = nullptr;  // If set, records the arguments of seen().
   LastAnswers* last_answers = nullptr;
   EventTexts* texts = nullptr;
   std::string framework;

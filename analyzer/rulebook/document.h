@@ -7,7 +7,7 @@
 
 namespace checkfail {
 
-// A TOML value with its place. It keeps toml++, which is slow to compile, in one file.
+// A TOML value with its source position. This type confines toml++, which is slow to compile, to one file.
 struct Node {
   enum class Type { string, integer, boolean, array, table, other };
 
@@ -19,10 +19,10 @@ struct Node {
   Place key_place;
 };
 
-// A file that is not TOML gives an empty table and one problem.
+// Returns the file's root table. For invalid TOML, returns an empty node and adds one problem.
 Node parse_document(const RuleFile& file, int index, std::vector<Problem>& problems);
 
-// Built-in rules are parsed when checkfail is built, since toml++ would take half of its starting time.
+// Built-in rules are parsed when checkfail is built, since toml++ would take half of its startup time.
 // The packed form never leaves the program that it is compiled into.
 std::string pack_document(const Node& node);
 Node unpack_document(std::string_view packed, int index);

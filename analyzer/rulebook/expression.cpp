@@ -15,7 +15,7 @@ namespace {
 
 using namespace std::string_view_literals;
 
-// Loosest first. `not` binds between `and` and the comparisons.
+// Lowest precedence first. `not` binds between `and` and the comparisons.
 const std::array<std::vector<std::string_view>, 5> operators{{
     {"or"},
     {"and"},
@@ -89,7 +89,7 @@ class TermParser {
     if (!take(end)) fail("'" + std::string(end) + "'");
   }
 
-  // A list in braces would copy the whole tree.
+  // An initializer list would copy the whole tree.
   static std::vector<Term> only(Term term) {
     std::vector<Term> terms;
     terms.reserve(2);
@@ -113,7 +113,7 @@ class TermParser {
     const bool negative = rest_.size() > 1 && rest_[0] == '-' && is_digit(rest_[1]);
     std::size_t length = negative ? 1 : 0;
     while (length < rest_.size() && (is_word(rest_[length]) || rest_[length] == '.')) ++length;
-    if (length == 0) fail("a name, a number or a quoted text");
+    if (length == 0) fail("a name, a number or a quoted string");
     const std::string word(rest_.substr(0, length));
     rest_.remove_prefix(length);
     if (word.starts_with("0x")) return {Term::Type::literal, std::to_string(to_integer(word).value_or(0))};
@@ -168,14 +168,14 @@ MaybeValue evaluate(const Term& term, const Scope& scope) {
     for (const Term& argument : term.arguments) arguments.push_back(evaluate(argument, scope));
     return call_function(term, arguments, scope);
   }
-  // Nearly all calls have one or two arguments, and the first often settles the matter.
+  // Nearly all calls have one or two arguments, and the first often decides the result.
   std::array<MaybeValue, 2> arguments{evaluate(term.arguments[0], scope)};
   const bool second = term.arguments.size() == 2 && !is_settled(term, arguments[0]);
   if (second) arguments[1] = evaluate(term.arguments[1], scope);
   return call_function(term, std::span(arguments).first(second ? 2 : 1), scope);
 }
 
-// Most conditions are asked only this, which an unknown part already settles.
+// Most callers need only "true or not", so `and` can stop at an unknown operand.
 bool holds(const Term& term, const Scope& scope) {
   const auto part_holds = [&](const Term& part) { return holds(part, scope); };
   if (term.type == Term::Type::call && term.text == "and"sv) return std::ranges::all_of(term.arguments, part_holds);

@@ -13,13 +13,13 @@
 namespace checkfail {
 
 struct Value {
-  std::string text;      // A truth is "true" or "false".
+  std::string text;      // A boolean is "true" or "false".
   bool number = false;   // The result of arithmetic: compared as a number, not as a version.
   bool trusted = false;  // Written in a rule, or a number: it holds no text from a log.
   bool literal = false;
 };
 
-// Nothing stands for unknown.
+// nullopt means unknown.
 using MaybeValue = std::optional<Value>;
 
 // What the names in an expression mean.
@@ -44,8 +44,8 @@ struct Term {
   Type type = Type::literal;
   std::string text;  // The literal, the name, or the function or operator.
   std::vector<Term> arguments;
-  const Function* function = nullptr;  // What a call calls,
-  std::optional<Pattern> pattern;      // and its last argument, if that is a pattern.
+  const Function* function = nullptr;  // The function, for a call.
+  std::optional<Pattern> pattern;      // A call's last argument, if that is a pattern.
 };
 
 // The text of each [[condition]], by its id. is("id") stands for that text in parentheses.
@@ -54,7 +54,7 @@ using NamedConditions = std::map<std::string, std::string, std::less<>>;
 // A condition or a computed value, in the grammar of docs/rules.md.
 class Expression {
  public:
-  // The default is absent: it is unknown, and allows everything.
+  // A default-constructed expression is absent: its value is unknown, and allows() returns true.
   Expression() = default;
   explicit Expression(std::string_view source, const NamedConditions& named = {});  // Throws SyntaxError.
 
@@ -64,7 +64,7 @@ class Expression {
 
   // The names that it reads, through named conditions too.
   std::vector<std::string> names() const;
-  bool reads(std::string_view prefix) const;  // Whether one of them begins so.
+  bool reads(std::string_view prefix) const;  // Whether any of them has this prefix.
 
   MaybeValue value(const Scope& scope) const;
   bool is_true(const Scope& scope) const;

@@ -13,7 +13,7 @@ void Fields::of(const Node& table, Loading& loading, const std::function<void(Fi
     loading.problems.push_back({table.place, "this must be a table of keys and values"});
     return;
   }
-  // A mistyped key comes first: it is often why another is missing.
+  // An unknown key is reported first: it is often why another is missing.
   const auto earlier_problems = static_cast<std::ptrdiff_t>(loading.problems.size());
   Fields fields(table, loading);
   fields.asked_.reserve(32);
@@ -75,7 +75,7 @@ std::string Fields::id(std::string_view key) {
   std::string id = text(key);
   const bool plain = std::all_of(id.begin(), id.end(), [](char c) { return is_word(c) || c == '.' || c == '-'; });
   if (const Node* node = find(key); node != nullptr && (!plain || id.empty())) {
-    problem(node->place, "an id is made of letters, digits, '.', '_' and '-'; rename it");
+    problem(node->place, "an id may contain only letters, digits, '.', '_' and '-'; rename it");
   }
   return id;
 }

@@ -36,7 +36,7 @@ struct Loading {
   int signature = -1;              // The one being read.
 };
 
-// Reads the keys of one TOML table. A wrong or missing value is noted as a problem and read as empty.
+// Reads the keys of one TOML table. A wrong or missing value is recorded as a problem and read as empty.
 class Fields {
  public:
   // Calls `read`, and then reports the keys that it did not ask for.
@@ -54,7 +54,7 @@ class Fields {
   std::optional<std::size_t> choice(std::string_view key, const std::vector<std::string>& words);
   std::string id(std::string_view key);
 
-  // A list may be written as its only element.
+  // A single value is accepted as a list of one.
   std::vector<const Node*> list(std::string_view key);
   std::vector<std::string> texts(std::string_view key);
   std::vector<std::string> references(std::string_view key, Kind kind, bool globs = false);

@@ -35,7 +35,8 @@ MaybeValue number(std::optional<double> value) {
   return Value{.text = number_text(*value), .number = true, .trusted = true};
 }
 
-// Unknown where a value is less exact than the literal that it is held against: cuDNN "8" against 8.9.
+// Returns -1, 0 or 1. Returns nullopt if the values are not comparable, or if one is less precise than the literal it
+// is compared with: cuDNN "8" against 8.9.
 std::optional<int> compare(const Value& a, const Value& b) {
   if (a.number || b.number) {
     const auto x = to_number(a.text);
@@ -69,7 +70,7 @@ MaybeValue negate(const MaybeValue& value) {
   return value ? MaybeValue(truth(value->text != "true"sv)) : std::nullopt;
 }
 
-// `or` is decided by one true argument, `and` by one false. Short of that, one unknown leaves it unknown.
+// `or` is decided by one true argument, `and` by one false. Otherwise any unknown argument makes it unknown.
 MaybeValue decide_by(const Arguments& arguments, bool decisive) {
   bool unknown = false;
   for (const MaybeValue& argument : arguments) {
@@ -210,7 +211,7 @@ Term make_call(std::string_view name, std::vector<Term> arguments) {
   if (arity != 0 && call.arguments.size() != arity)
     throw SyntaxError(call.text + "() takes " + counted(static_cast<std::int64_t>(arity), "argument"));
   if ((name == "seen" || name == "lookup") && call.arguments[0].type != Term::Type::literal)
-    throw SyntaxError(call.text + "() takes a quoted id first");
+    throw SyntaxError(call.text + "() takes a quoted id as its first argument");
   if (call.function->search != nullptr) {
     const Term& source = call.arguments[1];
     if (source.type != Term::Type::literal) throw SyntaxError("the pattern of " + call.text + " must be quoted");

@@ -9,10 +9,10 @@
 
 namespace checkfail {
 
-// A call of an operator or function. Throws SyntaxError if the name or the arguments are wrong.
+// Returns a call of an operator or function. Throws SyntaxError if the name or the arguments are wrong.
 Term make_call(std::string_view name, std::vector<Term> arguments);
 
-// Applies a call to the values of its arguments, of which a pattern needs none.
+// Returns the call's result, or nullopt if it is unknown. A pattern argument needs no value in `arguments`.
 MaybeValue call_function(const Term& call, std::span<const MaybeValue> arguments, const Scope& scope);
 
 // Whether a term's value can only be a number or text written in a rule.

@@ -13,7 +13,7 @@
 namespace checkfail {
 namespace {
 
-// A pattern that is tried on every line needs a literal to be found by, or a large log could not be skimmed.
+// A pattern that is tried on every line needs a literal to prefilter by, or large logs would be slow to scan.
 Pattern triggered_pattern(Fields& fields, const Node& node) {
   constexpr std::size_t shortest_trigger = 3;
   Pattern pattern = fields.pattern_of(node);
@@ -27,13 +27,13 @@ Pattern triggered_pattern(Fields& fields, const Node& node) {
   }
   if (!usable) {
     fields.problem(node.place,
-                   "this pattern has no fixed text that is rare enough to find it by; make each alternative hold some, "
+                   "this pattern has no fixed text that is rare enough to search for; add some to each alternative, "
                    "or set events_only in a signature");
   }
   return pattern;
 }
 
-// A command must be safe to paste whatever the log held.
+// A command must be safe to paste whatever the log contains.
 void check_command(Fields& fields, const Template& command, const Place& place) {
   // The package's replacement is installed first, so that a failed download leaves the environment as it was.
   static const Pattern removes(R"(\b(?:pip uninstall|(?:conda|mamba|uv) (?:remove|uninstall))\b)");
@@ -55,7 +55,7 @@ void check_command(Fields& fields, const Template& command, const Place& place) 
       }
     }
     if (quote != 0)
-      fields.problem(place, "a placeholder stands inside quotes; checkfail quotes it, so move it out of them");
+      fields.problem(place, "a placeholder is inside quotes; checkfail quotes it, so move it out of them");
     if (installs.matches(before))
       fields.problem(
           place, "a package's name or version must not come from the log; take it from lookup(), major() or minor()");
@@ -71,14 +71,14 @@ FixRule read_fix(Fields& fields) {
               .fallback = fields.flag("fallback")};
   for (const Node* entry : fields.entries("sets")) {
     if (!std::all_of(entry->key.begin(), entry->key.end(), is_word))
-      fields.problem(entry->key_place, "this is not the name of a variable; use letters, digits and '_'");
+      fields.problem(entry->key_place, "this is not a valid variable name; use letters, digits and '_'");
     fix.sets.emplace_back(entry->key, fields.template_of(entry->text, entry->place));
   }
   fix.trial = fields.reference("try", Kind::probe);
   if (!fix.trial.empty()) fields.require({"sets"});
-  if (!fields.loading().file->trusted) fix.trial.clear();  // LD_PRELOAD and its like would run the repository's code.
+  if (!fields.loading().file->trusted) fix.trial.clear();  // LD_PRELOAD or similar would run the repository's code.
   if (!fix.sets.empty() && !fix.command.empty())
-    fields.problem(fields.place(), "the command is made from `sets`; leave out `command`");
+    fields.problem(fields.place(), "the command is generated from `sets`; remove `command`");
   if (fields.loading().compile_patterns && !fix.command.empty())
     check_command(fields, fix.command, fields.find("command")->place);
   return fix;
@@ -190,7 +190,8 @@ FactRule read_fact(Fields& fields) {
     rule.pattern = rule.after ? fields.pattern_of(*node) : triggered_pattern(fields, *node);
   for (const Node* entry : fields.entries("set")) {
     if (entry->key.starts_with("probe.") || entry->key.starts_with('{'))
-      fields.problem(entry->key_place, "a log must not be able to set a probe's observation; begin the name otherwise");
+      fields.problem(entry->key_place,
+                     "a log must not be able to set a probe's observation; use a name with another prefix");
     rule.sets.emplace_back(fields.template_of(entry->key, entry->key_place),
                            fields.template_of(entry->text, entry->place));
   }
@@ -297,7 +298,7 @@ void read_file(const Node& document, Loading& loading, Rulebook& book) {
                                    [](const Node& node) { return node.key == "format"; });
   if (format == document.children.end()) {
     loading.problems.push_back(
-        {{document.place.file, 1, 1}, "a rule file begins with its format; add the line: format = 1"});
+        {{document.place.file, 1, 1}, "a rule file must declare its format; add the line: format = 1"});
     return;
   }
   if (format->type != Node::Type::integer || format->text != std::to_string(rule_format)) {
@@ -318,7 +319,7 @@ void read_file(const Node& document, Loading& loading, Rulebook& book) {
     top.tables("line", [&](Fields& fields) { book.lines.push_back(read_line_rule(fields)); });
     top.tables("condition", [&](Fields& fields) {
       fields.find("id");
-      fields.expression("when");  // So that a mistake is shown where it was made.
+      fields.expression("when");  // Reports a mistake at the definition.
     });
     top.tables("derive", [&](Fields& fields) { book.derivations.push_back(read_derivation(fields)); });
     top.tables("table", [&](Fields& fields) { book.tables.push_back(read_table(fields)); });

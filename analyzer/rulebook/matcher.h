@@ -11,7 +11,7 @@
 
 namespace checkfail {
 
-// Finds the rules whose patterns fit a text. It tries only those whose literals the text holds, so most patterns
+// Finds the rules whose patterns match a text. It tries only those whose literals occur in the text, so most patterns
 // are never compiled. One thread may use a matcher at a time.
 class Matcher {
  public:
@@ -30,7 +30,7 @@ class Matcher {
   const Rulebook& book() const { return book_; }
   const std::vector<Target>& targets() const { return targets_; }
 
-  // The literals that can make a line matter, for scanning blocks.
+  // Returns the literals that make a line worth examining, for scanning whole blocks.
   LiteralSet& waking_literals() const;
   const std::vector<std::size_t>& woken_by(std::size_t literal) const { return targets_of_literal_[waking_[literal]]; }
 
@@ -43,27 +43,27 @@ class Matcher {
   // The targets whose literals are in the text: signatures, then facts, then markers, in the order of the rulebook.
   std::vector<std::size_t> candidates(std::string_view text) const;
 
-  // The earliest offset at which a signature matches a line that is no event.
+  // Returns the earliest offset at which a signature matches a line that is not an event, or nullopt if none does.
   std::optional<std::size_t> match_line(std::string_view line) const;
 
   // Which signatures are tried.
   enum class Among {
     all,
-    worded,   // Those with a message. The others fit most events, and are judged by their conditions.
+    worded,   // Those with a message. The others match most events, and depend on their conditions.
     plainly,  // All, the slow and obvious way.
   };
 
-  // The signatures whose patterns fit the event, in the order of the rulebook.
+  // Returns the signatures whose patterns match the event, in the order of the rulebook.
   std::vector<SignatureMatch> match_event(const Event& event, Among among = Among::all) const;
 
-  // Adds to an event's worded matches those of the other signatures.
+  // Adds the matches of signatures without a message to an event that was matched with Among::worded.
   void complete(Event& event) const;
 
  private:
   const Rulebook& book_;
   std::vector<Target> targets_;
   std::vector<std::vector<std::size_t>> targets_of_literal_;
-  std::vector<std::size_t> unfiltered_;  // Targets: the message patterns that no literal stands for.
+  std::vector<std::size_t> unfiltered_;  // Targets: the message patterns that have no required literal.
   std::vector<std::size_t> wordless_;
   std::unique_ptr<LiteralSet> literals_;
   std::vector<std::size_t> waking_;  // Indices into literals_. Small inputs never need their set.

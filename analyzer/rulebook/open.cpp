@@ -17,7 +17,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// The .checkfail/ folder of the working folder, or of one above it in the same repository.
+// Returns .checkfail/ in the working directory, or in a parent in the same repository; empty if there is none.
 std::string project_folder() {
   std::error_code error;
   fs::path nearest;
@@ -38,7 +38,8 @@ bool is_own(const fs::path& path) {
          (stat(path.c_str(), &target) != 0 || owns(target.st_uid));
 }
 
-// Of the project's folder, its rules' folder and what is in that, the first that another user owns; or nothing.
+// Returns the first path that another user owns, among the project directory, the rule directory and its contents;
+// empty if there is none.
 std::string first_foreign(const fs::path& rules) {
   std::error_code error;
   for (const fs::path& path : {fs::absolute(rules, error).lexically_normal().parent_path(), rules}) {
@@ -53,7 +54,7 @@ std::string first_foreign(const fs::path& rules) {
 }  // namespace
 
 RuleFiles all_rule_files(const std::vector<std::string>& folders) {
-  // For those who work on the built-in rules: read them from a checkout, with no need to rebuild.
+  // For developing the built-in rules: read them from a checkout, with no need to rebuild.
   const char* checkout = std::getenv("CHECKFAIL_RULES");
   RuleFiles all{checkout != nullptr ? read_rule_folder(checkout) : built_in_rule_files()};
   for (RuleFile& file : all.files) file.built_in = true;
@@ -73,7 +74,7 @@ RuleFiles all_rule_files(const std::vector<std::string>& folders) {
     std::error_code ignored;
     project_given = project_given || fs::equivalent(folder, project, ignored);
     std::vector<RuleFile> files = read_rule_folder(folder);
-    if (files.empty()) throw Error(folder + ": no rule file is in this folder; their names end in .toml");
+    if (files.empty()) throw Error(folder + ": this directory has no rule files; their names must end in .toml");
     add(std::move(files), true);
   }
   if (project.empty() || project_given) return all;
@@ -96,7 +97,7 @@ Rulebook open_rulebook(const std::vector<std::string>& folders) {
   if (!all.refusal.empty()) book.notes.push_back(all.refusal);
   if (!all.project.empty()) {
     book.notes.push_back("used the project's rules in " + all.project +
-                         ", which start no probe and try no fix unless you give that folder with --rules");
+                         ", which run no probes and try no fixes unless you pass that directory with --rules");
   }
   return book;
 }

@@ -10,11 +10,11 @@ namespace checkfail {
 
 struct RuleFiles {
   std::vector<RuleFile> files;
-  std::string project;  // The .checkfail/ folder, if it was found and not given. Its files are not trusted.
-  std::string refusal;  // Why that folder was left out; empty if it was not.
+  std::string project;  // The .checkfail/ directory, if it was found but not passed with --rules. Not trusted.
+  std::string refusal;  // Why that directory was ignored; empty if it was not.
 };
 
-// The built-in rules, the project's .checkfail/ folder and the given folders. Throws Error.
+// Returns the built-in rule files, those in the project's .checkfail/ and those in `folders`. Throws Error.
 RuleFiles all_rule_files(const std::vector<std::string>& folders);
 
 // The same, loaded, with a note on the project's rules. Throws Error at the first problem.

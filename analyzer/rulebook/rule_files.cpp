@@ -26,7 +26,7 @@ std::vector<RuleFile> read_rule_folder(const std::string& folder) {
     files.push_back({entry->path().string(), text.str()});
   }
   if (error)
-    throw Error(fmt::format("{}: cannot read this folder of rules: {}; give a folder that holds .toml files", folder,
+    throw Error(fmt::format("{}: cannot read this rule directory: {}; specify a directory of .toml files", folder,
                             error.message()));
   std::sort(files.begin(), files.end(), [](const RuleFile& a, const RuleFile& b) { return a.name < b.name; });
   return files;

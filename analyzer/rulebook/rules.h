@@ -20,20 +20,20 @@ enum class Role { origin, consequence, clue, harmless };
 std::string_view name_of(Role role);
 
 struct FixRule {
-  std::string cause;  // In a signature: the cause that it mends; empty for its first.
+  std::string cause;  // In a signature: the cause that it fixes; empty means the first.
   Expression when;
   Template text;
   Template command;
   std::string warning;
   bool fallback = false;
-  std::vector<std::pair<std::string, Template>> sets;  // Variables of the environment, in place of a command.
+  std::vector<std::pair<std::string, Template>> sets;  // Environment variables, in place of a command.
   std::string trial;                                   // The probe that they should make pass.
 };
 
 struct Example {
   std::string log;
   Place place;
-  std::string cause;           // If set, the first cause that it must give.
+  std::string cause;           // If set, the first cause that it must produce.
   std::optional<bool> likely;  // If set, whether that must be likely.
 };
 
@@ -47,7 +47,7 @@ struct Meaning {
   Template decide;
 };
 
-// What each rank's own telling of an event says.
+// What each rank's own report of an event is used for.
 enum class Tally { timeout, group_work, world_work, death, member };
 
 struct Signature {
@@ -63,7 +63,7 @@ struct Signature {
   bool stands_alone = false;
   bool restart = false;
   std::optional<Tally> tally;
-  std::string owner;  // With `retry`, in place of its first usual cause's own.
+  std::string owner;  // This and `retry` override those of the first usual cause.
   std::optional<bool> retry;
   std::vector<std::string> refines;
   std::vector<std::string> follows;
@@ -132,8 +132,8 @@ struct Table {
   Place place;
   Match match = Match::exact;
   std::vector<std::pair<std::string, std::string>> rows;
-  std::vector<Pattern> patterns;                 // One a row, in a table of patterns,
-  std::vector<std::vector<long long>> versions;  // and in a table of versions.
+  std::vector<Pattern> patterns;                 // One per row, in a pattern table.
+  std::vector<std::vector<long long>> versions;  // One per row, in a version table.
 
   std::optional<std::string> find(std::string_view key) const;
 };
@@ -183,13 +183,13 @@ struct Rulebook {
   std::vector<ProbeRule> probes;
   std::vector<std::string> notes;  // For every report: which project rules were used, or refused.
 
-  std::vector<std::string> signatures_of(const std::string& cause) const;  // The ids of those that can give it.
+  std::vector<std::string> signatures_of(const std::string& cause) const;  // Ids of those that can produce it.
   std::vector<std::string> causes_decided_by(const std::string& probe) const;
   bool is_line(LineKind kind, std::string_view text) const;
   bool trusts(const Place& place) const { return files[static_cast<std::size_t>(place.file)].trusted; }
 };
 
-// The rule with this id, or null.
+// Returns the rule with this id, or null.
 template <typename Rule>
 const Rule* find_rule(const std::vector<Rule>& rules, std::string_view id) {
   for (const Rule& rule : rules) {

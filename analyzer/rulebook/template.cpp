@@ -10,7 +10,7 @@ namespace {
 
 constexpr std::size_t max_value_bytes = 300;
 
-// The brace that ends a placeholder; those in quotes do not.
+// Returns the offset of the brace that ends a placeholder, ignoring braces in quotes.
 std::size_t placeholder_end(std::string_view source, std::size_t at) {
   for (char quote = 0; at < source.size(); ++at) {
     if (quote == 0 && source[at] == '}') return at;
@@ -20,7 +20,7 @@ std::size_t placeholder_end(std::string_view source, std::size_t at) {
       quote = source[at];
     }
   }
-  throw SyntaxError("a '{' is never closed; write '{{' for a plain brace");
+  throw SyntaxError("a '{' is never closed; write '{{' for a literal brace");
 }
 
 using Text = std::optional<std::string>;

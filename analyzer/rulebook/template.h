@@ -9,7 +9,7 @@
 
 namespace checkfail {
 
-// Text with expressions in braces. "{{" and "}}" are plain braces.
+// Text with expressions in braces. "{{" and "}}" are literal braces.
 class Template {
  public:
   struct Part {
@@ -24,17 +24,17 @@ class Template {
   const std::string& source() const { return source_; }
   const std::vector<Part>& parts() const { return parts_; }
 
-  // Nothing if a placeholder is unknown: a sentence with a hole in it is better left unsaid.
+  // Returns the filled-in text, or nullopt if a placeholder is unknown: an incomplete sentence is better omitted.
   std::optional<std::string> fill(const Scope& scope) const;
 
-  // The same for a shell command. Values from a log are quoted, and one that could pass for an option,
+  // The same for a shell command. Values from a log are quoted, and one that looks like an option,
   // is very long or holds a control character counts as unknown.
   std::optional<std::string> fill_command(const Scope& scope) const;
 
-  // With each value just as it is. One that holds a control character counts as unknown.
+  // The same with values unchanged. One that contains a control character counts as unknown.
   std::optional<std::string> fill_verbatim(const Scope& scope) const;
 
-  // For reading a rule without a crash: each placeholder as <its first name>.
+  // Returns the text with each placeholder as <its first name>, for showing a rule without a crash.
   std::string sketch() const;
 
  private:

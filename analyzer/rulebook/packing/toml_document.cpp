@@ -6,7 +6,7 @@
 #define TOML_ASSERT(condition) static_cast<void>(0)
 #define TOML_ENABLE_FORMATTERS 0
 
-// Its test for white space takes letters such as "é" to be unreachable. They are not white space.
+// Its whitespace test treats letters such as "é" as unreachable. Make it return false for them.
 #if __has_include(<toml++/impl/forward_declarations.hpp>)
 #include <toml++/impl/forward_declarations.hpp>
 #else
@@ -72,7 +72,7 @@ Node parse_document(const RuleFile& file, int index, std::vector<Problem>& probl
     return convert(table, index);
   } catch (const toml::parse_error& error) {
     problems.push_back({place_of(error.source(), index),
-                        "this is not valid TOML: " + std::string(error.description()) + "; mend the syntax here"});
+                        "this is not valid TOML: " + std::string(error.description()) + "; fix the syntax here"});
     return {};
   }
 }
