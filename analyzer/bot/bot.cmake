@@ -3,7 +3,7 @@ if(NOT CHECKFAIL_BOT)
   return()
 endif()
 
-# Unlike the other dependencies these are shared, so that the system's security updates reach them.
+# Unlike the other dependencies these are linked dynamically, so that the system's security updates reach them.
 find_package(CURL 7.68)
 find_package(OpenSSL COMPONENTS Crypto)
 # Debian splits cpp-httplib into a header and a library, whose options only pkg-config knows. Elsewhere it is a header.

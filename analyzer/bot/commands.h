@@ -6,7 +6,7 @@
 #include "bot/shutdown.h"
 #include "bot/tracker/tracker.h"
 
-// Each throws Error if it cannot do its job.
+// Each command throws Error on failure.
 
 namespace checkfail::bot {
 

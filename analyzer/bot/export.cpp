@@ -45,18 +45,18 @@ void export_issues(Tracker& tracker, const std::string& repository, const Option
   tracker.each_issue(repository, [&](Issue issue) {
     Thread thread{std::move(issue)};
     if (thread.issue.comments > 0) thread.others = tracker.comments(thread.issue.id);
-    // By the marker alone, since whoever exports seldom has the bot's token.
+    // Match on the marker alone, since whoever exports seldom has the bot's token.
     std::erase_if(thread.others, [](const Post& post) { return has_marker(post.body); });
     const Attachments attachments = options.attachments ? fetch_attachments(thread, tracker) : Attachments();
     for (const std::string& note : attachments.notes) log(thread.issue.id.text() + ": " + note);
-    // As ASCII, so that no character of it steers a terminal.
+    // Escape to ASCII, so that the output cannot contain terminal control codes.
     const std::string line =
         record_of(thread, attachments.texts).dump(-1, ' ', true, OrderedJson::error_handler_t::replace);
     if (write_all(STDOUT_FILENO, line + "\n")) return ++count != options.limit;
     if (errno != EPIPE) throw Error(std::string("cannot write the output: ") + std::strerror(errno));
-    return false;  // The reader has had enough, so no more requests are spent.
+    return false;  // The reader closed the pipe, so make no more requests.
   });
-  log(fmt::format("exported {} of {}", counted(count, "issue"), repository));
+  log(fmt::format("exported {} from {}", counted(count, "issue"), repository));
 }
 
 }  // namespace checkfail::bot

@@ -21,7 +21,7 @@ void never_log(std::string secret) {
 }
 
 std::string loggable(std::string_view text) {
-  // The runner's older form of command counts anywhere in a line.
+  // The CI runner recognizes its legacy command syntax anywhere in a line.
   static const Pattern runner_command(R"(##\[)");
   constexpr std::string_view mask = "[secret]";
   std::string line(text);

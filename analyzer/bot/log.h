@@ -5,13 +5,13 @@
 
 namespace checkfail::bot {
 
-// Keeps a secret out of every later line, even if a server echoes it. Call it before threads start.
+// Masks a secret in all later log lines, even if a server echoes it. Call it before threads start.
 void never_log(std::string secret);
 
-// The text on one line, without those secrets.
+// Returns the text on one line, with those secrets masked.
 std::string loggable(std::string_view text);
 
-// One line on standard error. It never begins with outside text, which a CI runner could take for a command.
+// Writes one line to standard error. It never starts with untrusted text, which a CI runner could run as a command.
 void log(std::string_view text);
 
 }  // namespace checkfail::bot

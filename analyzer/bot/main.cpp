@@ -17,26 +17,26 @@ std::string default_repository(const Options& options) {
   return options.repositories.size() == 1 ? options.repositories[0] : runners != nullptr ? runners : "";
 }
 
-// An address must be the configured tracker's, since that is where the token goes.
+// An issue URL must be on the configured tracker, since that is where the token is sent.
 IssueId issue_named(const Options& options) {
   static const Pattern form(R"(^(?:([^#]+)(?:#|/issues/)|#?)(\d{1,9})(?:[/#?].*)?$)");
   const std::string site = options.connection.site.text() + "/";
   std::string_view text = options.operand;
   if (text.starts_with(site)) text.remove_prefix(site.size());
   if (contains(text, "://"))
-    throw Error("that issue is not on " + site + "; name its tracker with --url and --tracker");
+    throw Error("that issue is not on " + site + "; specify its tracker with --url and --tracker");
   const Match match = form.find(text);
   IssueId id;
   if (match) id = {match[1].empty() ? default_repository(options) : std::string(match[1]), *to_integer(match[2])};
   if (!is_repository_name(id.repository))
-    throw Error("show needs an issue: its address, OWNER/NAME#12, or a number with --repo");
+    throw Error("show needs an issue: its URL, OWNER/NAME#12, or a number with --repo");
   return id;
 }
 
-// After a lost reply only a new look at the issue tells whether the write happened, so the whole job is run again.
+// After a lost reply, only rereading the issue shows whether the write happened, so the whole job is retried.
 void handle(Tracker& tracker, const Options& options, Shutdown& shutdown) {
   constexpr int max_attempts = 3;
-  if (options.operand.empty()) throw Error("handle needs an event: give its JSON file, or set GITHUB_EVENT_PATH");
+  if (options.operand.empty()) throw Error("handle needs an event: pass its JSON file, or set GITHUB_EVENT_PATH");
   const Delivery delivery = read_event(read_whole(options.operand, "the event"), options.repositories);
   if (!delivery.job) return log("the event is ignored: " + delivery.ignored);
   Responder responder(tracker, options);
@@ -45,7 +45,7 @@ void handle(Tracker& tracker, const Options& options, Shutdown& shutdown) {
       return responder.respond(*delivery.job);
     } catch (const TrackerError& error) {
       if (error.kind != TrackerError::Kind::passing || tries == max_attempts) throw;
-      log(delivery.job->issue.text() + ": to be tried again: " + error.what());
+      log(delivery.job->issue.text() + ": will retry: " + error.what());
       shutdown.sleep_until(Clock::now() + std::chrono::seconds(tries));
     }
   }

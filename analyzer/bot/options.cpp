@@ -21,33 +21,33 @@ namespace {
 namespace po = boost::program_options;
 using Texts = std::vector<std::string>;
 
-// Those of one subcommand, or all for any other word.
+// Returns the options of one subcommand, or all options if `command` is not a subcommand.
 po::options_description flags(const std::string& command = "") {
   const auto one = [](const char* name) { return po::value<std::string>()->value_name(name); };
   const auto many = [](const char* name) { return po::value<Texts>()->value_name(name); };
   po::options_description all("Options", 80, 50);
   auto add = all.add_options();
   add("tracker", one("KIND"), "github (the default) or gitea");
-  add("url", one("URL"), "the tracker's address in a browser (default https://github.com)");
+  add("url", one("URL"), "the tracker's web URL (default https://github.com)");
   add("repo", many("OWNER/NAME"), "the repository; for handle and serve, the only ones to work on");
-  add("token-file", one("FILE"), "read the token from here, in place of CHECKFAIL_TOKEN");
-  add("login", one("NAME"), "the token's account, where the tracker does not tell: an app's NAME[bot]");
+  add("token-file", one("FILE"), "read the token from FILE instead of CHECKFAIL_TOKEN");
+  add("login", one("NAME"), "the token's account, if the tracker does not report it (NAME[bot] for an app)");
   add("dry-run", "change nothing; print what would be done");
-  add("config", one("FILE"), "use these settings in place of the repository's .checkfail-bot.toml");
+  add("config", one("FILE"), "use these settings instead of the repository's .checkfail-bot.toml");
   add("rules", many("DIR"), "add the rule files in DIR to the repository's .checkfail/");
-  add("about", one("URL"), "where comments send those who want checkfail");
-  add("attachment-host", many("URL"), "a further host that the tracker keeps attachments on");
-  add("write-pause", one("SECONDS"), "between writes (default 1 for GitHub, 0 for Gitea)");
+  add("about", one("URL"), "the checkfail page that comments link to");
+  add("attachment-host", many("URL"), "an additional host that serves the tracker's attachments");
+  add("write-pause", one("SECONDS"), "delay between writes (default 1 for GitHub, 0 for Gitea)");
   add("patience", one("SECONDS"), "the longest wait for a rate limit to end (default 300; serve, export: 3700)");
   const bool every = command != "handle" && command != "serve" && command != "show" && command != "export";
   if (every || command == "serve") {
     add("listen", one("HOST:PORT"), "serve: default 127.0.0.1:8377");
-    add("secret-file", one("FILE"), "serve: read the webhook's secret from here, in place of CHECKFAIL_WEBHOOK_SECRET");
-    add("state", one("DIR"), "serve: where deliveries wait (default ~/.local/state/checkfail-bot)");
+    add("secret-file", one("FILE"), "serve: read the webhook's secret from FILE instead of CHECKFAIL_WEBHOOK_SECRET");
+    add("state", one("DIR"), "serve: queue directory (default ~/.local/state/checkfail-bot)");
   }
   if (every || command == "export") {
     add("limit", one("N"), "export: only the newest N issues");
-    add("no-attachments", "export: fetch no attachment");
+    add("no-attachments", "export: do not download attachments");
   }
   add("help,h", "show this help");
   add("version", "show the version");
@@ -69,7 +69,7 @@ class Given {
       words_ = po::collect_unrecognized(parsed.options, po::include_positional);
       po::store(parsed, values_);
     } catch (const po::unknown_option& error) {
-      // Without its value, which may be a token.
+      // Omit the option's value, which may be a token.
       const std::string name = error.get_option_name();
       throw Error("unknown option '" + name.substr(0, name.find('=')) + "'; see `checkfail-bot --help`");
     } catch (const po::error& error) {
@@ -87,7 +87,7 @@ class Given {
   std::int64_t number(const char* flag, std::int64_t lowest, std::int64_t otherwise) const {
     const std::optional<std::int64_t> value = to_integer(text(flag));
     if (has(flag) && (!value || *value < lowest || *value > 1000000))
-      throw Error(fmt::format("{}{}: give a whole number from {} to 1000000", "--", flag, lowest));
+      throw Error(fmt::format("{}{}: specify a whole number from {} to 1000000", "--", flag, lowest));
     return value.value_or(otherwise);
   }
 
@@ -105,16 +105,16 @@ class Given {
 Url site_of(const std::string& flag, const std::string& text) {
   std::optional<Url> url = parse_url(text);
   if (!url || !url->query.empty())
-    throw Error(flag + ": give an address such as https://git.example.org, without a user or a query");
+    throw Error(flag + ": specify a URL such as https://git.example.org, without a user or a query");
   while (url->path.ends_with('/')) url->path.pop_back();
   return *url;
 }
 
 void read_connection(const Given& given, Options& options) {
   const std::string kind = given.text("tracker", variable("GITEA_ACTIONS") == "true" ? "gitea" : "github");
-  if (kind != "github" && kind != "gitea") throw Error("--tracker '" + kind + "': give github or gitea");
+  if (kind != "github" && kind != "gitea") throw Error("--tracker '" + kind + "': specify github or gitea");
   options.gitea = kind == "gitea";
-  // In a workflow the runner says where it is. That holds only for the runner's own kind of tracker.
+  // In a workflow the runner provides the server URL, which is valid only for the runner's own kind of tracker.
   const bool runners_kind = options.gitea == (variable("GITEA_ACTIONS") == "true");
   std::string url = given.text("url", runners_kind ? variable("GITHUB_SERVER_URL") : "");
   if (url.empty() && options.gitea) throw Error("--tracker gitea needs --url, such as https://git.example.org");
@@ -123,7 +123,7 @@ void read_connection(const Given& given, Options& options) {
   connection.site = site_of("--url", url.empty() ? "https://github.com" : url);
   connection.token = given.secret("token-file", "CHECKFAIL_TOKEN");
   if (!std::all_of(connection.token.begin(), connection.token.end(), [](char c) { return c > ' ' && c <= '~'; }))
-    throw Error("the token holds a space, a line break or a character outside ASCII; give the token alone");
+    throw Error("the token contains a space, a line break or a non-ASCII character; pass only the token");
   connection.login = given.text("login");
   for (const std::string& host : given.texts("attachment-host"))
     connection.attachment_origins.push_back(site_of("--attachment-host", host).origin);
@@ -138,16 +138,16 @@ void read_server(const Given& given, Options& options) {
     const Match match = address.find(text);
     options.listen_port = match ? static_cast<int>(to_integer(match[3]).value_or(-1)) : -1;
     if (options.listen_port < 0 || options.listen_port > 65535)
-      throw Error("--listen '" + text + "': give a host and a port, such as 127.0.0.1:8377 or [::]:8377");
+      throw Error("--listen '" + text + "': specify a host and a port, such as 127.0.0.1:8377 or [::]:8377");
     options.listen_host = match[1].empty() ? match[2] : match[1];
   }
   options.secret = given.secret("secret-file", "CHECKFAIL_WEBHOOK_SECRET");
   if (options.secret.empty())
-    throw Error("serve needs the webhook's secret; set CHECKFAIL_WEBHOOK_SECRET or give --secret-file");
+    throw Error("serve needs the webhook's secret; set CHECKFAIL_WEBHOOK_SECRET or pass --secret-file");
   std::string base = variable("XDG_STATE_HOME");
   if (base.empty() && !variable("HOME").empty()) base = variable("HOME") + "/.local/state";
   options.state = given.text("state", base.empty() ? "" : base + "/checkfail-bot");
-  if (options.state.empty()) throw Error("serve needs a folder for deliveries to wait in; give --state");
+  if (options.state.empty()) throw Error("serve needs a directory for its delivery queue; pass --state");
 }
 
 }  // namespace
@@ -159,7 +159,7 @@ Options parse_options(const Texts& arguments) {
   if (options.help || options.version) return options;
   const Texts commands{"handle", "serve", "show", "export"};
   const Texts& words = given.words();
-  if (words.empty()) throw Error("give a command: " + join(commands, ", ") + "; see `checkfail-bot --help`");
+  if (words.empty()) throw Error("specify a command: " + join(commands, ", ") + "; see `checkfail-bot --help`");
   if (std::find(commands.begin(), commands.end(), words[0]) == commands.end())
     throw Error(fmt::format("unknown command '{}'; the commands are {}", words[0], join(commands, ", ")));
   if (words.size() > (options.command == "serve" ? 1U : 2U))
@@ -179,7 +179,7 @@ Options parse_options(const Texts& arguments) {
   if (options.command == "serve") read_server(given, options);
   options.repositories = given.texts("repo");
   for (const std::string& name : options.repositories) {
-    if (!is_repository_name(name)) throw Error("--repo '" + name + "': give it as OWNER/NAME");
+    if (!is_repository_name(name)) throw Error("--repo '" + name + "': specify it as OWNER/NAME");
   }
   options.config = given.text("config");
   options.rule_folders = given.texts("rules");
@@ -189,7 +189,8 @@ Options parse_options(const Texts& arguments) {
   options.attachments = !given.has("no-attachments");
   if ((options.command == "handle" || options.command == "serve") && !options.dry_run &&
       options.connection.token.empty())
-    throw Error(options.command + " needs a token that may write issues; set CHECKFAIL_TOKEN or give --token-file");
+    throw Error(options.command +
+                " needs a token with write access to issues; set CHECKFAIL_TOKEN or pass --token-file");
   return options;
 }
 
@@ -198,7 +199,7 @@ std::string help_text(const std::string& command) {
       {"handle",
        "handle [EVENT]     act on one event: a JSON file, - for standard\n"
        "                                   input, or by default $GITHUB_EVENT_PATH"},
-      {"serve", "serve              take webhooks at /webhook; status at /health"},
+      {"serve", "serve              accept webhooks at /webhook; status at /health"},
       {"show", "show ISSUE         print its answer to OWNER/NAME#12 or a URL"},
       {"export", "export OWNER/NAME  write the issues for `checkfail triage`"}};
   const bool is_one = std::ranges::any_of(usages, [&](const auto& usage) { return usage.first == command; });
@@ -207,8 +208,7 @@ std::string help_text(const std::string& command) {
   for (const auto& [name, usage] : usages) {
     if (!is_one || name == command) text << "  checkfail-bot " << usage << "\n";
   }
-  text << "\n"
-       << flags(command) << "\nExit status: 0 when it did its job, even by staying silent; 2 when it could not.\n";
+  text << "\n" << flags(command) << "\nExit status: 0 on success, even if no comment was posted; 2 on failure.\n";
   return text.str();
 }
 

@@ -26,11 +26,11 @@ struct Options {
   std::string state;
   std::string secret;
 
-  std::int64_t limit = 0;  // 0 for none.
+  std::int64_t limit = 0;  // 0 for no limit.
   bool attachments = true;
 };
 
-// From the command line, the environment and the files of secrets that they name. Throws Error.
+// Returns the options from the command line, the environment, and the token and secret files. Throws Error.
 Options parse_options(const std::vector<std::string>& arguments);
 
 std::string help_text(const std::string& command);

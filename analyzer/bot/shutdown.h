@@ -8,7 +8,7 @@ namespace checkfail::bot {
 
 using Clock = std::chrono::steady_clock;
 
-// Lets one thread cut short another's waiting.
+// Lets one thread interrupt another thread's sleep.
 class Shutdown {
  public:
   void request() {
@@ -17,7 +17,7 @@ class Shutdown {
     changed_.notify_all();
   }
 
-  // False if a shutdown was requested, before or meanwhile.
+  // Returns true at `time`, or false as soon as a shutdown is or was requested.
   bool sleep_until(Clock::time_point time) {
     std::unique_lock lock(mutex_);
     return !changed_.wait_until(lock, time, [&] { return requested_; });

@@ -33,7 +33,7 @@ std::string headline_of(const Comparison& comparison) {
   std::vector<std::string> parts;
   parts.reserve(counts.size());
   for (const auto& [state, count] : counts)
-    parts.push_back(fmt::format("{} {}", count, state == NodeState::differs ? "odd" : name_of(state)));
+    parts.push_back(fmt::format("{} {}", count, state == NodeState::differs ? "different" : name_of(state)));
   return counted(static_cast<std::int64_t>(comparison.nodes.size()), "node") + ": " + join(parts, ", ");
 }
 
@@ -50,7 +50,7 @@ void put_absentees(Page& page, const std::vector<NodeReport>& nodes) {
   }
 }
 
-// Nodes on which the same probes went wrong are told together, in the first one's words. The fewest come first.
+// Nodes on which the same probes failed are reported together, using the first node's results. Smallest group first.
 void put_faults(Page& page, const std::vector<NodeReport>& nodes, Terminal terminal) {
   struct Group {
     const NodeReport* first = nullptr;
@@ -76,7 +76,8 @@ void put_faults(Page& page, const std::vector<NodeReport>& nodes, Terminal termi
     std::erase_if(probes.results, [](const ProbeResult& result) { return !went_wrong(result); });
     probes.match = EnvironmentMatch::same;
     probes.environment.description += " on " + group.first->name;
-    if (group.names.size() > 1) probes.environment.description += ", and likewise on all of " + listed(group.names);
+    if (group.names.size() > 1)
+      probes.environment.description += ", with the same faults on all of " + listed(group.names);
     page.gap().append(text_report(probes, group.first->causes, terminal));
   }
 }
@@ -87,7 +88,7 @@ std::string state_in_words(const JobRecord& job) {
                         {"OUT_OF_MEMORY", "ran out of host memory"},
                         {"NODE_FAIL", "lost a node"},
                         {"BOOT_FAIL", "had a node that did not boot"},
-                        {"PREEMPTED", "was pre-empted"},
+                        {"PREEMPTED", "was preempted"},
                         {"CANCELLED", "was cancelled"},
                         {"COMPLETED", "ended with status 0"},
                         {"FAILED", "ended with status " + std::to_string(job.status)},
@@ -107,10 +108,10 @@ std::string origin_in_words(const JobReport& job, const Diagnosis& diagnosis) {
   const auto rank = diagnosis.origin ? diagnosis.origin->rank : std::nullopt;
   (rank ? known : unknown).push_back(rank ? "rank " + std::to_string(*rank) : "rank");
   (host.empty() ? unknown : known).push_back(host.empty() ? "host" : "on " + host);
-  (card.empty() ? unknown : known).push_back(card.empty() ? "card" : card);
+  (card.empty() ? unknown : known).push_back(card.empty() ? "GPU" : card);
   std::string text = known.empty() ? "" : "The origin is " + join(known, ", ") + ". ";
-  if (!unknown.empty()) text += "The log does not tell the origin's " + join(unknown, " or ") + ".";
-  if (host.empty()) text += " With srun --label or NCCL_DEBUG=INFO it tells more.";
+  if (!unknown.empty()) text += "The log does not show the origin's " + join(unknown, " or ") + ".";
+  if (host.empty()) text += " Use srun --label or NCCL_DEBUG=INFO to log more.";
   return text;
 }
 
@@ -141,7 +142,7 @@ std::string text_report(const Comparison& comparison, Terminal terminal) {
   const auto tested = std::count_if(comparison.nodes.begin(), comparison.nodes.end(),
                                     [](const NodeReport& node) { return node.detail.empty(); });
   if (comparison.differences.empty() && tested > 1)
-    page.paragraph(fmt::format("The {} nodes that were tested are alike.", tested));
+    page.paragraph(fmt::format("The {} nodes that were tested show no differences.", tested));
   put_absentees(page, comparison.nodes);
   put_faults(page, comparison.nodes, terminal);
   page.gap();
@@ -156,7 +157,7 @@ std::string text_report(const JobReport& job, const Diagnosis& diagnosis, Termin
   page.paragraph(fmt::format("{} {}{}{}.", record.id, state_in_words(record),
                              record.nodes.empty() ? "" : ", on " + listed(record.nodes),
                              record.restarts > 0 ? ", after " + counted(record.restarts, "requeue") : ""));
-  // The host in Slurm's own notice is only the one that wrote it.
+  // The host in Slurm's own notice is only the one that printed it, not the one that failed.
   if (diagnosis.origin && (diagnosis.origin->kind != EventKind::notice || diagnosis.origin->rank))
     page.pad_to(margin).paragraph(origin_in_words(job, diagnosis));
   if (!job.node.empty() && job.node != job.origin_node)
@@ -164,11 +165,11 @@ std::string text_report(const JobReport& job, const Diagnosis& diagnosis, Termin
   for (const Xid& xid : job.xids) {
     page.put(&xid == job.xids.data() ? "xid:" : "", Ink::bold).pad_to(margin);
     page.paragraph(fmt::format("{} at {}: {}{}", xid.host, iso_time(xid.time), clip(xid.text, 200),
-                               xid.ignored.empty() ? "" : " (not counted: " + xid.ignored + ")"));
+                               xid.ignored.empty() ? "" : " (not used as evidence: " + xid.ignored + ")"));
   }
   if (!job.command.empty()) {
     page.put("next:", Ink::bold).pad_to(margin);
-    page.paragraph("To test " + job.node + ", load the job's environment and run this. It asks for an allocation.");
+    page.paragraph("To test " + job.node + ", load the job's environment and run this. It requests an allocation.");
     page.pad_to(margin + 2).put(job.command, Ink::cyan).end_line();
   }
   for (const std::string& note : record.notes) page.put("note:", Ink::bold).pad_to(margin).paragraph(note);

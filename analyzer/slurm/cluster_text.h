@@ -16,7 +16,7 @@ std::string text_report(const Comparison& comparison, Terminal terminal);
 // The part that follows the log's own diagnosis.
 std::string text_report(const JobReport& job, const Diagnosis& diagnosis, Terminal terminal);
 
-// Such a report for Markdown, where nothing in it can mention, link or hold HTML.
+// Returns such a report as a Markdown code block, so that mentions, links and HTML in it are inert.
 std::string as_code_block(const std::string& text);
 
 }  // namespace checkfail

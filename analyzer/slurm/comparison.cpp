@@ -49,7 +49,7 @@ void compare(Comparison& comparison, const std::string& name, const std::string&
   comparison.differences.push_back(std::move(difference));
 }
 
-// A probe that was skipped after another went wrong tells nothing new.
+// A probe that was skipped because another failed adds no information.
 NodeValue probe_status_of(const std::string& id) {
   return [=](const NodeReport& node) -> std::optional<std::string> {
     const ProbeResult* result = find_rule(node.probes.results, id);
@@ -59,7 +59,7 @@ NodeValue probe_status_of(const std::string& id) {
   };
 }
 
-// Only a probe that passed has looked everywhere, and so shows that something is not there.
+// Only a probe that passed ran to completion, so only then does a missing observation mean "none".
 NodeValue observation_of(const std::string& id, const std::string& name) {
   return [=](const NodeReport& node) -> std::optional<std::string> {
     const ProbeResult* result = find_rule(node.probes.results, id);
@@ -82,7 +82,7 @@ std::set<std::string> observed(const std::vector<NodeReport>& nodes, const std::
   return names;
 }
 
-// A node is not odd for passing where most fail. Without a majority, every side is in doubt.
+// Passing where most nodes fail does not make a node an outlier. Without a majority, every side is suspect.
 void mark_odd_nodes(Comparison& comparison) {
   std::set<std::string> odd;
   for (const Difference& difference : comparison.differences) {

@@ -8,7 +8,7 @@
 
 namespace checkfail {
 
-// Something that nodes should share, and these do not.
+// A property that should be the same on all nodes, but is not.
 struct Difference {
   struct Side {
     std::string value;
@@ -28,7 +28,7 @@ struct Comparison {
   std::vector<std::string> notes;
 };
 
-// Judges each node afresh from its observations, and compares those that the rules name. It does no I/O.
+// Re-evaluates each node from its observations, and compares the observations that the rules name. It does no I/O.
 Comparison compare_nodes(NodeReports reports, const Rulebook& book);
 
 }  // namespace checkfail

@@ -19,7 +19,7 @@ namespace {
 
 constexpr std::size_t max_steps_at_once = 16;
 
-// srun passes output on in pieces of 1 KiB, and mixes those of its tasks. So a report travels as short labelled lines.
+// srun forwards output in 1 KiB chunks and interleaves its tasks, so a report is sent as short labelled lines.
 constexpr const char* node_script =
     R"(echo "checkfail-begin $SLURMD_NODENAME"; { "$@" 2>&1; echo; } | fold -b -w 500 | sed 's/^/=/'; echo checkfail-end)";
 
@@ -68,7 +68,7 @@ class Launcher {
  public:
   Launcher(const FanOut& request, std::string job) : request_(request), job_(std::move(job)) {}
 
-  // A node that cannot be reached takes its whole step down, so the nodes that gave no answer are asked again, alone.
+  // A node that cannot be reached fails its whole step, so nodes that did not answer are retried one by one.
   void run(const std::vector<Step>& steps, std::map<std::string, NodeReport>& reports) const {
     std::vector<Step> again;
     for (std::size_t first = 0; first < steps.size(); first += max_steps_at_once) {
@@ -102,9 +102,9 @@ class Launcher {
       if (began && node->second.ended) {
         reports[name] = report_in(name, node->second.text);
       } else if (waited && began) {
-        reports[name] = {name, NodeState::hung, "checkfail began there, and had not ended after " + seconds};
+        reports[name] = {name, NodeState::hung, "checkfail started there, but had not finished after " + seconds};
       } else if (waited && (step.nodes.size() == 1 || !heard.empty())) {
-        reports[name] = {name, NodeState::hung, "Slurm sent it the task, which had not begun after " + seconds};
+        reports[name] = {name, NodeState::hung, "Slurm sent it the task, which had not started after " + seconds};
       } else if (step.nodes.size() > 1) {
         again.push_back({{name}, step.request});
       } else {
@@ -123,7 +123,7 @@ std::optional<JobRecord> own_allocation() {
   if (id.empty()) return std::nullopt;
   std::optional<JobRecord> job = is_job_id(id) ? find_current_job(id) : std::nullopt;
   if (!job || !job->live())
-    throw Error("SLURM_JOB_ID is '" + id + "', which is no running job; unset it, and name the nodes with --nodes");
+    throw Error("SLURM_JOB_ID is '" + id + "', which is not a running job; unset it, and name the nodes with --nodes");
   return job;
 }
 
@@ -149,7 +149,7 @@ std::vector<NodeReport> probe_nodes(const FanOut& request) {
     } else if (node == known.end()) {
       if (!job) obstacle = "Slurm has no such node in any partition";
     } else if (const SlurmNode& it = node->second; job ? !it.answers() : !it.takes_jobs()) {
-      obstacle = "Slurm has it as " + it.state + (it.reason.empty() ? "" : " (" + it.reason + ")");
+      obstacle = "Slurm reports it as " + it.state + (it.reason.empty() ? "" : " (" + it.reason + ")");
     }
     if (obstacle.empty()) {
       by_request[job ? std::vector<std::string>() : request_for(node->second)].push_back(name);

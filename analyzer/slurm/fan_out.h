@@ -14,9 +14,9 @@ struct FanOut {
   std::chrono::seconds time_limit{};
 };
 
-// Runs the command on each node through srun, and gives one entry a node, whatever became of it. Inside an allocation
-// only that is used. Outside one, the nodes that are named are allocated if they are free, and never waited for.
-// Throws Error if there is neither an allocation nor a list, or if Slurm does not answer.
+// Runs the command on each node through srun, and returns one entry per node, whatever the outcome. Inside an
+// allocation, only its nodes are used. Outside one, the named nodes are allocated if free, and never waited for. Throws
+// Error if there is neither an allocation nor a node list, or if Slurm does not answer.
 std::vector<NodeReport> probe_nodes(const FanOut& request);
 
 }  // namespace checkfail

@@ -21,7 +21,7 @@ std::string padded(std::int64_t number, std::size_t width) {
   return std::string(width - std::min(width, digits.size()), '0') + digits;
 }
 
-// Gives false if the name is malformed or stands for too many.
+// Returns false if the name is malformed or expands to too many hosts.
 bool expand(const std::string& name, std::vector<std::string>& names) {
   static const Pattern bracket(R"(\[([^\[\]]+)\])");
   static const Pattern range(R"(^(\d{1,9})(?:-(\d{1,9}))?$)");
@@ -71,7 +71,7 @@ std::vector<std::string> expand_hosts(std::string_view list) {
   std::vector<std::string> names;
   for (const std::string& entry : entries) {
     if (!entry.empty() && !expand(entry, names)) {
-      throw Error(fmt::format("'{}' is not a list of at most {} nodes; write one as in gpu[01-04,07],gpu12",
+      throw Error(fmt::format("'{}' is not a list of at most {} nodes; use a form such as gpu[01-04,07],gpu12",
                               clip(entry, 80), max_hosts));
     }
   }

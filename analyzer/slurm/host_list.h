@@ -8,13 +8,14 @@
 
 namespace checkfail {
 
-// Whether it is a plain name, which no shell or option parser takes for anything else.
+// Whether it is a plain name, which no shell or option parser treats specially.
 bool is_host_name(std::string_view name);
 
-// Whether both name one host. A domain on one side only makes no difference.
+// Whether both name the same host. A domain suffix is ignored if only one of them has it.
 bool is_same_host(std::string_view a, std::string_view b);
 
-// In order, each once. Throws Error for a list that is malformed or absurdly long, or holds a name that is not plain.
+// Returns the hosts in order, without duplicates. Throws Error if the list is malformed or too long, or if a name fails
+// is_host_name().
 std::vector<std::string> expand_hosts(std::string_view list);
 
 std::string compress_hosts(const std::vector<std::string>& names);

@@ -18,8 +18,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// The last line of an appended log that is known to be from before this attempt: the script's own mark, or else
-// Slurm's notice of the requeue.
+// Returns the number of the last line of an appended log that is known to predate this attempt, or 0. That line is the
+// script's own marker, or else Slurm's requeue notice.
 std::int64_t end_of_earlier_attempts(const std::string& path, const JobRecord& job) {
   static const Pattern mark(R"(^checkfail: attempt \d+ of job )");
   static const Pattern notice(R"(\*\*\* (?:JOB|STEP) \S+ ON \S+ CANCELLED AT (\S+) DUE TO (?:JOB REQ|PREEMPT|NODE))");
@@ -53,7 +53,7 @@ void drop_earlier_attempts(JobLog& log, const JobRecord& job) {
                   [&](const Event& event) { return event.file == path && event.last_seen <= last; });
     for (Event& event : log.findings.events) {
       if (event.file != path || event.line > last) continue;
-      // It was merged with its repeat in this attempt, whose writer is not known.
+      // It was merged with its repeat in this attempt, whose rank and host are unknown.
       event.line = event.first_line = event.last_line = event.last_seen;
       event.rank.reset();
       event.ranks.clear();
@@ -68,8 +68,8 @@ void append(Findings& findings, Event event) {
   findings.events.push_back(std::move(event));
 }
 
-// Slurm's notice is often missing: a dead node writes none. The state comes last, so the log's own failure leads.
-// The rules say which states mean something.
+// Slurm's notice is often missing: a dead node writes none. The job state is added as the last event, so that a failure
+// in the log takes priority. The rules define which states are significant.
 void add_state(Findings& findings, const JobRecord& job, int status, const Matcher& matcher) {
   Event state{.kind = EventKind::notice, .file = "<" + job.source + ">"};
   state.message = fmt::format("Slurm records job {} as {}", job.id, job.state);
@@ -96,7 +96,7 @@ JobLog read_job_log(const JobRecord& job, const std::vector<std::string>& paths,
   JobLog log;
   std::vector<std::string> missing;
   std::error_code ignored;
-  // The path is the submitter's choice. A pipe or a device there would never end.
+  // The path is the submitter's choice. A pipe or a device there could block forever.
   for (const std::string& path : job.outputs)
     (fs::is_regular_file(path, ignored) ? log.files : missing).push_back(path);
   const std::int64_t now = std::time(nullptr);
@@ -110,7 +110,7 @@ JobLog read_job_log(const JobRecord& job, const std::vector<std::string>& paths,
     }
   }
 
-  const std::string remedy = "give its output, as in `checkfail --slurm-job " + job.id + " FILE`";
+  const std::string remedy = "pass its output file, as in `checkfail --slurm-job " + job.id + " FILE`";
   if (log.files.empty() && job.source.empty()) throw Error(join(job.notes, "; ") + "; " + remedy);
   if (log.files.empty() && job.state == "PENDING") throw Error("job " + job.id + " is pending, and has no output yet");
   if (log.files.empty()) {
@@ -126,7 +126,7 @@ JobLog read_job_log(const JobRecord& job, const std::vector<std::string>& paths,
     if (stat(path.c_str(), &file) == 0 && S_ISREG(file.st_mode))
       log.last_write = std::max<std::int64_t>(log.last_write, file.st_mtime);
   }
-  // A copy of the output is younger than the job.
+  // A copy of the output has a modification time after the job's end.
   const std::int64_t end = job.end > 0 ? std::min(job.end, now) : now;
   log.last_write = log.last_write > 0 ? std::min(log.last_write, end) : end;
   drop_earlier_attempts(log, job);

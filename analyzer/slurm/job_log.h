@@ -18,11 +18,11 @@ struct JobLog {
   std::int64_t last_write = 0;     // When the output ended, in seconds since 1970.
 };
 
-// Reads the job's own output and these paths, leaving out the attempts before a requeue. `status` is the caller's word
-// for how it ended, or 0. Throws Error if there is nothing to go by.
+// Reads the job's own output and these paths, leaving out the attempts before a requeue. `status` is the exit status
+// that the caller supplied, or 0. Throws Error if there is no output and the job is unknown to Slurm or pending.
 JobLog read_job_log(const JobRecord& job, const std::vector<std::string>& paths, int status, const Matcher& matcher);
 
-// Adds those that count, after all other events. Gives whether there were any.
+// Appends the Xids that are used as evidence, after all other events. Returns whether it added any.
 bool add_xids(Findings& findings, const std::vector<Xid>& xids, const Matcher& matcher);
 
 }  // namespace checkfail

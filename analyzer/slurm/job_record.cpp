@@ -33,7 +33,7 @@ int status_of(std::string_view exit_code) {
   return static_cast<int>((signal > 0 ? 128 + signal : number_of(parts[0])) % 256);
 }
 
-// sbatch's file name patterns. scontrol leaves some of them in, and sacct all.
+// Expands sbatch's file name patterns. scontrol leaves some of them unexpanded, and sacct all of them.
 std::string fill_pattern(const std::string& pattern, Values& fields, const JobRecord& job) {
   static const Pattern symbol(R"(%(\d?)(.))");
   if (contains(pattern, "\\")) return Pattern(R"(\\)").replace_all(pattern, "");
@@ -64,7 +64,7 @@ std::string fill_pattern(const std::string& pattern, Values& fields, const JobRe
   return path + pattern.substr(done);
 }
 
-// `fields` have scontrol's names.
+// `fields` uses scontrol's field names.
 JobRecord record_of(Values fields, const std::string& source) {
   JobRecord job{.id = std::to_string(number_of(fields["JobId"])),
                 .source = source,
@@ -75,7 +75,7 @@ JobRecord record_of(Values fields, const std::string& source) {
                 .end = number_of(fields["EndTime"])};
   // While a job ends, its list holds only the nodes that are not done yet.
   if (job.state == "COMPLETING") {
-    job.notes.emplace_back("Slurm will tell the job's nodes and final state once it has finished ending it");
+    job.notes.emplace_back("Slurm will report the job's nodes and final state once its cleanup has finished");
   } else if (!is_absent(fields["NodeList"])) {
     job.nodes = expand_hosts(fields["NodeList"]);
   }
@@ -88,7 +88,7 @@ JobRecord record_of(Values fields, const std::string& source) {
   return job;
 }
 
-// A name, a path or a comment can hold anything, so only lines of Slurm's own making are taken apart.
+// A name, a path or a comment can contain anything, so only lines that Slurm generates are split into fields.
 std::vector<Values> scontrol_records(std::string_view text) {
   static const Pattern head(R"(^(JobId=\d+ .*?)(?:Job)?Name=(.*)$)");
   static const Pattern path(R"(^ +(WorkDir|StdOut|StdErr)=(.*)$)");
@@ -111,7 +111,7 @@ std::vector<Values> scontrol_records(std::string_view text) {
   return records;
 }
 
-// Before 24.05 the accounts have no output path, but the command line may give it.
+// Before Slurm 24.05, accounting records have no output path, but the submit line may include it.
 std::string submitted_path(const std::string& line, const std::string& letter, const std::string& name) {
   const Pattern option(" (?:-" + letter + " ?|--" + name + R"([= ])(\S+))");
   const Match match = option.find(line);
@@ -123,7 +123,7 @@ std::string default_output(bool in_array) {
 }
 
 [[noreturn]] void refuse_array(const std::string& id) {
-  throw Error(fmt::format("job {} is an array; give one of its tasks, as in --slurm-job {}_0", id, id));
+  throw Error(fmt::format("job {} is an array; specify one of its tasks, as in --slurm-job {}_0", id, id));
 }
 
 }  // namespace
@@ -136,7 +136,7 @@ bool is_job_id(std::string_view id) {
 std::optional<JobRecord> parse_scontrol(std::string_view text, const std::string& id, const std::string& own_id) {
   std::vector<Values> records = scontrol_records(text);
   if (records.empty()) return std::nullopt;
-  // An array's last task has the number of the whole array.
+  // An array's last task has the same job id as the whole array.
   if (records.size() > 1 && records[0].contains("ArrayJobId") && id != own_id) refuse_array(id);
   const auto own = std::find_if(records.begin(), records.end(), [&](Values& fields) { return fields["JobId"] == id; });
   return record_of(own != records.end() ? *own : records[0], "scontrol");
@@ -187,7 +187,8 @@ std::optional<JobRecord> find_current_job(const std::string& id) {
 }
 
 JobRecord find_job(const std::string& id) {
-  if (!is_job_id(id)) throw Error("--slurm-job '" + id + "': give a job's number, or 4410_7 for a task of an array");
+  if (!is_job_id(id))
+    throw Error("--slurm-job '" + id + "': specify a job id, or a form such as 4410_7 for an array task");
   std::optional<JobRecord> current = find_current_job(id);
   for (int waits = 0; current && current->state == "COMPLETING" && waits < 3; ++waits) {
     std::this_thread::sleep_for(std::chrono::seconds(1));
@@ -195,7 +196,7 @@ JobRecord find_job(const std::string& id) {
   }
   if (current) return std::move(*current);
 
-  // sacct refuses a field that it does not know: these came with 24.11, 24.05 and 23.02.
+  // sacct rejects unknown fields. These were added in 24.11, 24.05 and 23.02.
   ChildResult answer;
   for (const char* newer : {",FailedNode,StdOut,StdErr,Restarts", ",FailedNode,StdOut,StdErr", ",FailedNode", ""}) {
     answer = run_slurm({"sacct", "--jobs=" + id, "--parsable2", std::string("--delimiter=") + unit_separator,

@@ -10,10 +10,10 @@ namespace checkfail {
 
 // What Slurm knows of a job. Whatever it does not say is empty or 0.
 struct JobRecord {
-  std::string id;      // Digits only, once Slurm has answered: an array's task has a number of its own.
+  std::string id;      // Digits only, once Slurm has answered: an array task has its own job id.
   std::string source;  // "scontrol" or "sacct"; empty if Slurm has forgotten the job.
   std::string state;   // "RUNNING", "TIMEOUT".
-  int status = 0;      // As a shell would give it.
+  int status = 0;      // As a shell would report it.
   int restarts = 0;
   std::int64_t start = 0;  // In seconds since 1970.
   std::int64_t end = 0;
@@ -28,16 +28,18 @@ struct JobRecord {
 // "4410", "4410_7" for an array's task, or "4410+1" for a part of a heterogeneous job.
 bool is_job_id(std::string_view id);
 
-// From `scontrol show job ID`. `own_id` is the job that checkfail runs in. Throws Error for a whole array.
+// Parses `scontrol show job ID`. Returns nullopt if it lists no job, and throws Error for a whole array. `own_id` is
+// the job that checkfail runs in.
 std::optional<JobRecord> parse_scontrol(std::string_view text, const std::string& id, const std::string& own_id);
 
-// From sacct's parsable output with its heading, in which a unit separator divides the fields.
+// Parses sacct's parsable output, with its header line and with ASCII unit separators between the fields. Returns
+// nullopt if it lists no job, and throws Error for a whole array.
 std::optional<JobRecord> parse_sacct(std::string_view text, const std::string& id);
 
-// Asks scontrol only. Nothing if it has no such job. Throws Error if the controller does not answer.
+// Asks scontrol only. Returns nullopt if it has no such job. Throws Error if the controller does not answer.
 std::optional<JobRecord> find_current_job(const std::string& id);
 
-// Asks scontrol and then sacct. If neither knows the job, the notes say why, and the output is Slurm's default.
+// Asks scontrol and then sacct. If neither knows the job, the notes say why, and the default output path is used.
 JobRecord find_job(const std::string& id);
 
 }  // namespace checkfail

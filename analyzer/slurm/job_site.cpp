@@ -11,19 +11,19 @@
 namespace checkfail {
 namespace {
 
-// How long before a job's last output its failure can lie. Ranks wait up to an hour before they time out.
+// How long before a job's last output it can have failed. Ranks wait up to an hour before they time out.
 constexpr std::int64_t before_a_crash = 300;
 constexpr std::int64_t before_a_timeout = 3900;
 constexpr std::int64_t clock_slack = 30;
 constexpr std::size_t max_job_xids = 40;
 
-// It was printed by a process that only suffered the failure, or by the scheduler.
+// Whether the origin was printed by the scheduler, or by a process that was only a victim of the failure.
 bool is_second_hand(const Judgement& origin) {
   const Event& event = *origin.event;
   return origin.role == Role::consequence || (event.kind == EventKind::notice && !event.rank);
 }
 
-// Before 23.02 Slurm does not record it, but it is likely to be down still.
+// Before 23.02 Slurm does not record the failed node, but that node is probably still down.
 std::string lost_node(const JobRecord& job, const std::vector<SlurmNode>& nodes) {
   if (job.state != "NODE_FAIL") return "";
   if (!job.failed_node.empty()) return job.failed_node;
@@ -86,7 +86,7 @@ void join_xids(JobReport& job, std::vector<Xid> all, const Analysis& analysis, c
   const JobRecord& record = job.record;
   const Judgement* origin = analysis.origin();
   if (origin == nullptr) return;
-  std::map<std::string, std::map<std::string, int>> cards_of;  // The rank at each address of a node.
+  std::map<std::string, std::map<std::string, int>> cards_of;  // For each node, the rank at each PCI address.
   for (const auto& [rank, site] : find_sites(analysis.last_attempt(), *analysis.context().book).of_rank) {
     if (!site.bus.empty()) cards_of[node_called(site.host, record, nodes)].emplace(site.bus, rank);
   }
@@ -110,14 +110,14 @@ void join_xids(JobReport& job, std::vector<Xid> all, const Analysis& analysis, c
     } else if (!is_second_hand(*origin) && !job.origin_node.empty() && xid.host != job.origin_node) {
       xid.ignored = "it is not from the origin's node";
     } else if (cards != cards_of.end() && !cards->second.contains(xid.bus)) {
-      xid.ignored = "the card is not one of the job's";
+      xid.ignored = "the job did not use that GPU";
     }
     if (xid.ignored.empty() && cards != cards_of.end()) {
       xid.rank = cards->second.at(xid.bus);
     } else if (xid.ignored.empty() && !is_second_hand(*origin) && diagnosis.origin && xid.host == job.origin_node) {
       xid.rank = diagnosis.origin->rank;
     }
-    // Those that are only listed must not crowd out those that count.
+    // Ignored Xids must not crowd out those used as evidence.
     const bool room = job.xids.size() < (xid.ignored.empty() ? max_job_xids : max_job_xids / 2);
     const auto same = [&](const Xid& other) { return key(other) == key(xid); };
     if (room && std::none_of(job.xids.begin(), job.xids.end(), same)) job.xids.push_back(std::move(xid));

@@ -115,7 +115,7 @@ NodeReports read_node_reports(std::string_view text, const std::string& name) {
       damage.emplace_back(error.what());
     }
   }
-  // A formatter may have spread one report over lines of its own choosing.
+  // A JSON formatter may have spread a single report over arbitrary lines.
   if (reports.nodes.empty() && (pieces.size() <= 1 || damage.empty())) return {{read_node_line(text, name)}};
   if (reports.nodes.empty()) throw Error(damage[0]);
 
@@ -125,7 +125,7 @@ NodeReports read_node_reports(std::string_view text, const std::string& name) {
     reports.notes.push_back(counted(static_cast<std::int64_t>(damage.size()), "report") + " in all could not be read");
   if (!strays.empty())
     reports.notes.push_back(counted(static_cast<std::int64_t>(strays.size()), "line") +
-                            " held no report; the first: " + clip(strays[0], 200));
+                            " contained no report; the first: " + clip(strays[0], 200));
   repair_names(reports.nodes);
   keep_latest(reports);
   return reports;

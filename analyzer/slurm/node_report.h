@@ -10,11 +10,11 @@ namespace checkfail {
 
 enum class NodeState {
   ok,
-  differs,      // Its probes pass, and it is not like the others.
+  differs,      // Its probes pass, but it differs from the other nodes.
   faulty,       // A probe failed or crashed.
-  hung,         // Work was started there and did not end, be it one probe or all.
+  hung,         // One probe, or the whole run, started there and did not finish.
   unavailable,  // Nothing could be started there, which says nothing of its health.
-  untested,     // It answered, but gave no report.
+  untested,     // It answered, but returned no report.
 };
 
 std::string_view name_of(NodeState state);
@@ -33,11 +33,11 @@ struct NodeReports {
   bool damaged = false;            // A report could not be read.
 };
 
-// Probe reports of several nodes, one after another. A launcher's prefix may stand before each line, and other output
-// between them. Throws Error, which names the text as `name`, if it holds no report or one of a newer schema.
+// Parses concatenated probe reports of several nodes. Lines may have a launcher's prefix, with other output between
+// them. Throws Error, which refers to the text as `name`, if it contains no report or one with a newer schema.
 NodeReports read_node_reports(std::string_view text, const std::string& name);
 
-// The same from a file, a folder or an archive. "-" is standard input.
+// The same from a file, a directory or an archive. "-" is standard input.
 NodeReports load_node_reports(const std::string& path);
 
 // The report of that host, or null.

@@ -46,7 +46,7 @@ bool succeeded(const ChildResult& result) {
 }
 
 std::string complaint_of(const ChildResult& result) {
-  if (result.end == ChildResult::End::timed_out) return "no answer came in time";
+  if (result.end == ChildResult::End::timed_out) return "it timed out";
   const std::string said = collapse_space(result.output.empty() ? result.channel.substr(0, 1000) : result.output);
   return said.empty() ? "it ended with status " + std::to_string(result.code) : clip(said, 300);
 }
@@ -90,13 +90,13 @@ std::vector<SlurmNode> find_nodes(const std::vector<std::string>& names) {
 std::vector<std::string> srun_on(const std::vector<std::string>& nodes, const std::string& job,
                                  std::chrono::seconds time_limit) {
   std::vector<std::string> words{"env"};
-  // A job's script inherits these for its own tasks. They would divert the output, or hide cards from the one task.
+  // A job's script inherits these for its own tasks. They would divert the output, or hide GPUs from the one task.
   for (const char* name : {"SLURM_LABELIO", "SLURM_STDINMODE", "SLURM_STDOUTMODE", "SLURM_STDERRMODE",
                            "SLURM_UNBUFFEREDIO", "SLURM_HOSTFILE", "SLURM_DISTRIBUTION", "SLURM_NTASKS_PER_GPU",
                            "SLURM_GPUS_PER_TASK", "SLURM_TRES_PER_TASK", "SLURM_CPUS_PER_TASK", "SLURM_GPU_BIND"})
     words.insert(words.end(), {"-u", name});
   const std::string count = std::to_string(nodes.size());
-  // The limit clears up after a checkfail that was killed.
+  // The time limit cleans up the step if checkfail is killed.
   const auto minutes = std::chrono::ceil<std::chrono::minutes>(time_limit).count() + 1;
   words.insert(words.end(),
                {"srun", "--job-name=checkfail", "--nodelist=" + compress_hosts(nodes), "--nodes=" + count,

@@ -6,26 +6,26 @@
 
 #include "probing/launch/child.h"
 
-// Slurm is reached only through its own commands, whose text is steadier across releases than its library or JSON.
+// Slurm is reached only through its own commands, whose output is more stable across releases than its library or JSON.
 
 namespace checkfail {
 
-// One line for a shell, in which no word can mean anything but itself.
+// Returns the words as one shell command line, each quoted as needed.
 std::string shell_line(const std::vector<std::string>& words);
 
-// Standard output comes back as the channel. Times in it are seconds since 1970.
+// Runs a Slurm command. Its standard output is returned in `channel`, with times in seconds since 1970.
 ChildResult run_slurm(const std::vector<std::string>& words,
                       std::chrono::seconds time_limit = std::chrono::seconds(30));
 
 bool succeeded(const ChildResult& result);
 
-// Why a command failed, in its own words.
+// Returns why a command failed: a timeout, its own error message, or else its exit status.
 std::string complaint_of(const ChildResult& result);
 
 struct SlurmNode {
   std::string name;
   std::string host;
-  std::string state;  // As sinfo gives it: "idle", "drained", "down*".
+  std::string state;  // As sinfo prints it: "idle", "drained", "down*".
   std::string partition;
   int gpus = 0;
   std::string reason;
@@ -34,18 +34,18 @@ struct SlurmNode {
   bool takes_jobs() const;
 };
 
-// One entry a node, with its default partition if it is in that one.
+// Returns one entry per node. A node in several partitions gets the default partition, if it is in that one.
 std::vector<SlurmNode> parse_nodes(std::string_view sinfo_output);
 
 // A node that Slurm does not know is left out. Throws Error if sinfo fails.
 std::vector<SlurmNode> find_nodes(const std::vector<std::string>& names);
 
-// srun for one task on each node, beside whatever runs there. With a job, that is a step in its allocation, and
-// allocates nothing. Either way it gives up sooner than wait in a queue.
+// Returns the srun command for one task on each node, alongside whatever runs there. With a job, this is a step in its
+// allocation and allocates nothing. Either way, srun gives up rather than wait in the queue.
 std::vector<std::string> srun_on(const std::vector<std::string>& nodes, const std::string& job,
                                  std::chrono::seconds time_limit);
 
-// What srun needs to allocate this node with its GPUs, less what the user's SLURM_ variables already say.
+// Returns the srun options that allocate this node with its GPUs, except those set by the user's SLURM_ variables.
 std::vector<std::string> request_for(const SlurmNode& node);
 
 }  // namespace checkfail

@@ -50,7 +50,7 @@ void read_xids(Source& source, std::int64_t near, std::vector<Xid>& xids) {
     for (const std::string_view line : lines) {
       auto xid = xid_in_line(line.substr(0, max_line_bytes), near);
       if (!xid) continue;
-      // A failing card can fill a log. Its first report is the one that tells.
+      // A failing GPU can flood a log, and its first report is the informative one.
       if (xids.size() < max_xids) xids.push_back(std::move(*xid));
     }
     rest = unfinished;

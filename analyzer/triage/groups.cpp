@@ -40,7 +40,7 @@ bool is_file_dated(const Report* report) {
   return report->heading.date && report->heading.date->source == "file";
 }
 
-// Files that were copied or checked out together share a time, which is not that of their crashes. It is still shown
+// Files that were copied or checked out together share a time, which is not when they crashed. It is still shown
 // where there is no better one.
 bool file_dates_mislead(const Reports& newest_first) {
   constexpr std::int64_t one_copy = 600;  // Seconds.
@@ -69,11 +69,11 @@ Group summarise(Reports reports, const Census& all, bool file_dates) {
   return group;
 }
 
-// A title can name one report's library or card. It stands for the group only if all its reports have it.
+// A title can name one report's library or GPU, so it is used for the group only if all reports share it.
 std::string title_for(const Reports& reports, const Rulebook& book) {
   const Report& first = *reports.front();
   const CauseRule* rule = find_rule(book.causes, first.cause);
-  if (first.cause == unrecognized || rule == nullptr) return "Errors that no rule knows";
+  if (first.cause == unrecognized || rule == nullptr) return "Errors that no rule matches";
   const auto same = [&](const Report* report) { return report->cause_title == first.cause_title; };
   if (std::all_of(reports.begin(), reports.end(), same)) return first.cause_title;
   return title_of({.title = rule->title.fill(Context(book)).value_or(rule->id)});
@@ -107,7 +107,7 @@ Triage group_reports(const ReportSet& report_set, const Rulebook& book) {
     cause.title = title_for(cause.reports, book);
     for (Reports& alike : partition(cause.reports, &Report::fingerprint)) {
       cause.fingerprints.push_back(summarise(std::move(alike), all, triage.file_dates_used));
-      // That one message comes from one framework is no news.
+      // It is no surprise that one message comes from one framework.
       std::erase_if(cause.fingerprints.back().traits, [](const Trait& trait) { return trait.facet == framework; });
     }
     triage.causes.push_back(std::move(cause));

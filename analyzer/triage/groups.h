@@ -10,7 +10,7 @@
 #include "triage/input/reading.h"
 #include "triage/traits.h"
 
-// Groups point into the pile that they were made from.
+// Groups point into the ReportSet that they were built from.
 
 namespace checkfail::triage {
 
@@ -19,7 +19,7 @@ struct Tally {
   int count = 0;
 };
 
-// What holds for a group of either kind.
+// The fields shared by cause groups and fingerprint groups.
 struct Group {
   std::vector<const Report*> reports;  // Never empty. The newest comes first.
   std::optional<std::int64_t> first_seen;
@@ -45,7 +45,7 @@ struct Triage {
   int unrecognized_reports = 0;
   int fingerprints = 0;  // Distinct ones.
   int dated_by_file = 0;
-  bool file_dates_used = true;  // Whether they count towards first and last seen.
+  bool file_dates_used = true;  // Whether file times are used for first and last seen.
 };
 
 Triage group_reports(const ReportSet& report_set, const Rulebook& book);

@@ -14,15 +14,15 @@
 
 namespace checkfail::triage {
 
-// These stand where a cause's id would.
+// These are used in place of a cause id.
 constexpr std::string_view unrecognized = "unrecognized";
 constexpr std::string_view no_failure = "no-failure";
 
-// The sides of a set-up by which reports are compared.
+// The properties of a setup by which reports are compared.
 enum Facet : std::size_t { framework, framework_version, cuda, cudnn, driver, gpu, python, os, host, facet_count };
 
 struct FacetName {
-  std::string_view key;    // In JSON and CSV. That of the fact, where it is one.
+  std::string_view key;    // In JSON and CSV. The same as the fact's name, if the facet is a fact.
   std::string_view label;  // What goes before a value in a sentence.
   char separator;          // Cutting a value there gives a coarser one: 9.1.0, 9.1, 9.
 };
@@ -47,7 +47,7 @@ struct Date {
 // Where a report came from.
 struct Heading {
   std::string name;   // A path, or "#12" for an issue.
-  std::string input;  // The path that gives this report again.
+  std::string input;  // The path from which this report can be read again.
   std::string title;
   std::string url;  // http or https, or empty.
   std::string state;
@@ -93,7 +93,7 @@ struct Report {
   std::vector<Fix> fixes;
   Lines excerpt;
 
-  std::unique_ptr<ErrorSample> sample;  // Only with Detail::specimen.
+  std::unique_ptr<ErrorSample> sample;  // Only with Detail::sample.
 };
 
 // Something that could not be read, in whole or in part.

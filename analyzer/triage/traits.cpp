@@ -9,14 +9,14 @@ namespace checkfail::triage {
 namespace {
 
 constexpr int min_reports = 3;
-constexpr double max_chance = 0.002;  // Low, since every value of every group is put to the test.
+constexpr double max_chance = 0.002;  // Low, since every value of every group is tested.
 
 double log_choose(int n, int k) {
   int sign = 0;  // Plain lgamma() writes its sign to a global.
   return lgamma_r(n + 1, &sign) - lgamma_r(k + 1, &sign) - lgamma_r(n - k + 1, &sign);
 }
 
-// Fisher's exact test, one-sided: the chance that reports drawn blindly would hold the value this often.
+// Fisher's exact test, one-sided: the chance that randomly drawn reports would have the value this often.
 double chance_of(const Trait& trait) {
   const int all = trait.stated + trait.others_stated;
   const int having = trait.count + trait.others;
@@ -28,7 +28,8 @@ double chance_of(const Trait& trait) {
   return chance;
 }
 
-// Held by half of the group and four in five of those that say, and at most half as common elsewhere.
+// The value must occur in at least half of the group and 80% of the reports that state this facet, and be at most half
+// as common elsewhere.
 bool stands_out(const Trait& trait, int reports) {
   return trait.count >= min_reports && trait.count * 2 >= reports && trait.count * 5 >= trait.stated * 4 &&
          trait.others_stated > 0 && 2.0 * trait.others * trait.stated <= 1.0 * trait.count * trait.others_stated;
@@ -37,7 +38,7 @@ bool stands_out(const Trait& trait, int reports) {
 std::string sentence(const Trait& trait, int reports, std::string_view framework_name) {
   const std::string count = std::to_string(trait.count);
   std::string text = trait.count == trait.stated ? "all " + count : fmt::format("{} of {}", count, trait.stated);
-  if (trait.stated < reports) text += framework_name.empty() ? " that say" : " that name its version";
+  if (trait.stated < reports) text += framework_name.empty() ? " that state it" : " that name its version";
   text += trait.facet == framework ? " are from " : trait.facet == host || trait.facet == os ? " ran on " : " have ";
   text.append(facet_names.at(trait.facet).label).append(trait.value);
   return fmt::format("{}, against {} of {}{}", text, trait.others == 0 ? "none" : std::to_string(trait.others),

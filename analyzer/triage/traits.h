@@ -15,7 +15,7 @@ struct Trait {
   Facet facet = framework;
   std::string value;
   int count = 0;   // The group's reports that have it,
-  int stated = 0;  // of those that say.
+  int stated = 0;  // out of those that state this facet.
   int others = 0;  // The same two for the other failures.
   int others_stated = 0;
   std::string text;  // "all 14 have cuDNN 9.1, against 3 of 120 others".
@@ -27,7 +27,7 @@ class Census {
  public:
   void add(const Report& report);
 
-  // What sets these reports apart from the rest of `all`, which includes them. The most telling comes first.
+  // What sets these reports apart from the rest of `all`, which includes them. The most significant comes first.
   std::vector<Trait> traits_against(const Census& all) const;
 
  private:

@@ -43,7 +43,7 @@ std::string probe_offer(const std::string& name, const std::string& purpose) {
       name, purpose);
 }
 
-// Adds the answer, and gives what of it is folded away.
+// Adds the answer to `sections`. Returns the part that belongs in the collapsed details.
 std::string add_answer(const Diagnosis& diagnosis, Sections& sections) {
   const Cause& cause = diagnosis.causes[0];
   const bool confirmed = cause.confidence == Confidence::confirmed;
@@ -63,10 +63,10 @@ std::string add_answer(const Diagnosis& diagnosis, Sections& sections) {
   return more;
 }
 
-// Adds the causes that are still open, and gives how many it told.
+// Adds the causes that are still possible. Returns how many it listed.
 std::size_t add_candidates(const Verdict& verdict, Sections& sections) {
   const Diagnosis& diagnosis = verdict.diagnosis;
-  sections.emplace_back("**The cause is not settled yet.**\n\n");
+  sections.emplace_back("**The cause is not certain yet.**\n\n");
   sections.push_back(quotation(*diagnosis.origin));
   std::string list;
   std::size_t told = 0;
@@ -89,7 +89,7 @@ std::size_t add_candidates(const Verdict& verdict, Sections& sections) {
 
 std::string what_the_probes_changed(const Diagnosis& diagnosis) {
   if (diagnosis.probes.match == EnvironmentMatch::elsewhere)
-    return "Your probe report does not count, since " + prose(diagnosis.probes.reason) + ".\n\n";
+    return "Your probe report was not used as evidence, since " + prose(diagnosis.probes.reason) + ".\n\n";
   if (diagnosis.probes.match != EnvironmentMatch::same || diagnosis.causes.empty() ||
       diagnosis.causes[0].confidence == Confidence::confirmed)
     return "";
@@ -97,8 +97,8 @@ std::string what_the_probes_changed(const Diagnosis& diagnosis) {
   for (const Cause& cause : diagnosis.causes) {
     if (cause.confidence == Confidence::ruled_out) excluded.push_back(code(cause.id));
   }
-  return excluded.empty() ? "Your probe report was read, and settles nothing more.\n\n"
-                          : "With your probe report, this is ruled out: " + in_words(excluded) + ".\n\n";
+  return excluded.empty() ? "Your probe report was read, but does not narrow down the cause.\n\n"
+                          : "Your probe report rules out " + in_words(excluded) + ".\n\n";
 }
 
 std::string links(const std::vector<Duplicate>& duplicates) {
@@ -114,11 +114,12 @@ std::string links(const std::vector<Duplicate>& duplicates) {
 std::string write_comment(const Verdict& verdict, const std::vector<Duplicate>& duplicates, const std::string& about) {
   const Diagnosis& diagnosis = verdict.diagnosis;
   const std::string name = about.empty() ? "checkfail" : "[checkfail](<" + about + ">)";
-  const std::string footer = "<sub>An automatic reading by " + name +
-                             ", which can be wrong. It follows the reporter's replies until a maintainer answers; a "
-                             "maintainer's `/checkfail` runs it again.</sub>\n";
+  const std::string footer =
+      "<sub>An automatic diagnosis by " + name +
+      ", which can be wrong. It is updated from the reporter's replies until a maintainer answers; a "
+      "maintainer's `/checkfail` runs it again.</sub>\n";
   if (verdict.worth == Verdict::Worth::withheld)
-    return marker("") + "This is one for the maintainers; there is no automatic advice on it.\n\n" + footer;
+    return marker("") + "This needs a maintainer's attention; there is no automatic advice for it.\n\n" + footer;
 
   Sections sections;
   std::string details;
@@ -127,23 +128,23 @@ std::string write_comment(const Verdict& verdict, const std::vector<Duplicate>& 
   if (!diagnosis.origin) {
     sections.emplace_back("No failure was found in the text of this report.\n\n");
   } else if (confidence == Confidence::ruled_out) {
-    sections.emplace_back(diagnosis.causes.empty() ? "**No rule knows this error.**\n\n"
+    sections.emplace_back(diagnosis.causes.empty() ? "**No rule matches this error.**\n\n"
                                                    : "**Every known cause of this error is ruled out.**\n\n");
     sections.push_back(quotation(*diagnosis.origin));
   } else if (confidence == Confidence::possible) {
     told = add_candidates(verdict, sections);
-    if (verdict.probes_would_help) sections.push_back(probe_offer(name, "test your set-up"));
+    if (verdict.probes_would_help) sections.push_back(probe_offer(name, "test your setup"));
   } else {
     told = 1;
     details = add_answer(diagnosis, sections);
-    if (verdict.probes_would_help) details += probe_offer(name, "make sure");
+    if (verdict.probes_would_help) details += probe_offer(name, "confirm this");
   }
   sections.push_back(what_the_probes_changed(diagnosis));
   sections.push_back(links(duplicates));
   details += markdown_background(diagnosis, told);
   if (!details.empty()) sections.push_back(markdown::folded(details));
 
-  // Whole sections are left out, since one that was cut could leave a fence open.
+  // Drop whole sections, since truncating one could leave a code fence open.
   std::string text = marker(strong_fingerprint(diagnosis));
   for (const std::string& section : sections) {
     if (text.size() + section.size() + footer.size() <= max_comment_bytes) text += section;

@@ -18,7 +18,7 @@ constexpr std::size_t max_threads_read = 6;
 constexpr std::size_t max_remembered = 100000;
 
 // The longest run of plain words in the error. Numbers and paths differ between reports, and anything else could be
-// an operator of the search.
+// a search operator.
 std::vector<std::string> phrase_to_seek(const Event& origin) {
   static const Pattern plain(R"(^['"`(]?([A-Za-z_]{1,40})['"`)]?[.,:;!]?$)");
   const std::string message = collapse_space(redact(first_line(origin)));
@@ -47,7 +47,7 @@ class Finder {
   Finder(const IssueId& id, std::string fingerprint, const Project& project, Tracker& tracker)
       : id_(id), fingerprint_(std::move(fingerprint)), project_(project), tracker_(tracker) {}
 
-  // `marked` says that the crash may be in a comment or an attachment, where only the bot's marker tells.
+  // With `marked`, also check the marker of the bot's comment: only that reveals a crash in a comment or attachment.
   void check(const Issue& issue, bool marked) {
     const std::int64_t number = issue.id.number;
     if (issue.pull_request || number >= id_.number || found_.contains(number)) return;
@@ -71,7 +71,7 @@ class Finder {
 
   bool satisfied() const { return found_.size() >= max_links; }
 
-  // Closed issues hold the answers.
+  // Closed issues come first, since they hold the answers.
   std::vector<Duplicate> best() const {
     std::vector<Duplicate> all;
     for (const auto& [number, closed] : found_) all.push_back({number, closed});

@@ -12,9 +12,9 @@ struct Duplicate {
   bool closed = false;
 };
 
-// Up to three earlier issues with the same fingerprint, closed ones first, and none for a weak fingerprint. The
-// tracker's search only proposes: each is checked by its own text, or by the marker of the bot's comment on it.
-// A search that fails costs its proposals and no more. `linked` are those that the comment names so far.
+// Returns up to three earlier issues with the same fingerprint, closed ones first, and none for a weak fingerprint. The
+// tracker's search only supplies candidates: each is verified by its own text, or by the marker of the bot's comment on
+// it. A failed search loses only its candidates. `linked` lists the issues that the comment already links.
 std::vector<Duplicate> find_duplicates(const IssueId& id, const Diagnosis& diagnosis,
                                        const std::vector<std::int64_t>& linked, const Project& project,
                                        Tracker& tracker);

@@ -8,7 +8,7 @@
 namespace checkfail::bot {
 namespace {
 
-// Adds the labels that fit the id to `wanted`, and all to `managed`. Trackers do not tell labels apart by case.
+// Adds the labels that match the id to `wanted`, and all labels to `managed`. Tracker labels are case-insensitive.
 void sort_labels(const Values& labels, const std::string& id, Values& wanted, std::set<std::string>& managed) {
   for (const auto& [glob, label] : labels) {
     managed.insert(lowered(label));

@@ -12,8 +12,8 @@ struct LabelPlan {
   std::vector<LabelChange> remove;
 };
 
-// The configured labels for the framework and for a likely or confirmed cause. People have the last word: a label that
-// one of them took off is not put back, and only one that the bot put on is taken off when the verdict moves.
+// Returns the changes that apply the configured labels for the framework and for a likely or confirmed cause. People
+// override the bot: it never restores a label that a person removed, and removes only stale labels that it added.
 LabelPlan plan_labels(const Issue& issue, const Verdict& verdict, const Settings& settings, Tracker& tracker);
 
 }  // namespace checkfail::bot

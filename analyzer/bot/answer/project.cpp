@@ -48,7 +48,7 @@ Rules::Rules(std::vector<RuleFile> files, const std::string& note)
 Projects::Projects(Tracker& tracker, const Options& options) : tracker_(tracker) {
   for (const std::string& folder : options.rule_folders) {
     const std::vector<RuleFile> files = read_rule_folder(folder);
-    if (files.empty()) throw Error(folder + ": no rule file is in this folder; their names end in .toml");
+    if (files.empty()) throw Error(folder + ": this directory has no rule files (*.toml)");
     local_rules_.insert(local_rules_.end(), files.begin(), files.end());
   }
   if (!options.config.empty()) local_settings_ = {options.config, read_whole(options.config, "--config")};

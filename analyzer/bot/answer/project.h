@@ -12,13 +12,13 @@
 
 namespace checkfail::bot {
 
-// The built-in rules and these. Every diagnosis made with them carries the note. Throws Error.
+// The built-in rules plus `files`. Every diagnosis made with them includes `note`. Throws Error for an invalid rule.
 struct Rules {
   explicit Rules(std::vector<RuleFile> files, const std::string& note = "");
 
   const Rulebook book;
   const Matcher matcher;
-  std::map<std::size_t, std::string> fingerprints;  // Of earlier issues, by a hash of their text.
+  std::map<std::size_t, std::string> fingerprints;  // Of earlier issues, keyed by a hash of their text.
 };
 
 struct Project {
@@ -26,13 +26,13 @@ struct Project {
   Settings settings;
 };
 
-// Takes each repository's rules and settings from its default branch, through the tracker. The working folder is never
-// read: in CI it may hold anybody's pull request.
+// Loads each repository's rules and settings from its default branch, through the tracker. The working directory is
+// never read: in CI it may contain an untrusted pull request.
 class Projects {
  public:
   Projects(Tracker& tracker, const Options& options);  // Throws Error for a bad --config or --rules.
 
-  // What was fetched in the last minute is used again, unless `fresh`. Throws Error.
+  // Returns the project, cached for a minute unless `fresh` is set. Throws Error.
   const Project& open(const std::string& repository, bool fresh);
 
  private:

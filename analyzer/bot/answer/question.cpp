@@ -15,7 +15,8 @@ void add_once(Names& list, const std::string& item) {
   if (std::find(list.begin(), list.end(), item) == list.end()) list.push_back(item);
 }
 
-// Adds the unknown names that leave a term unknown. Gives false if no fact could make it true, since it takes a probe.
+// Adds to `names` the missing facts that keep `term` undecided. Returns false if no fact could make the term true
+// because it needs a probe.
 bool add_unknowns(const Term& term, const Context& context, Names& names) {
   if (term.type == Term::Type::name) {
     if (term.text.starts_with("probe.")) return false;
@@ -45,7 +46,7 @@ Names missing_facts(const Judgement& origin, const Diagnosis& diagnosis, const C
     if (in_view || would_settle) consider(meaning.when);
   }
   if (origin.special != nullptr) consider(origin.special->likely);
-  // Evidence about the first cause can unseat it. Evidence about the others would only reorder a list of guesses.
+  // Evidence about the top cause can demote it. Evidence about the others would only reorder a list of guesses.
   const Cause& first = diagnosis.causes[0];
   for (const EvidenceRule& evidence : find_rule(context.book->causes, first.id)->evidence) consider(evidence.when);
   if (const auto name = context.look_up("question-fact", first.id); name && !context.get(*name)) add_once(names, *name);
@@ -73,7 +74,7 @@ bool was_probed(const Cause& cause, const ProbeReport& probes) {
 std::optional<Question> deciding_question(const Analysis& analysis, const Diagnosis& diagnosis,
                                           const std::vector<NamedText>& texts) {
   if (diagnosis.causes.empty() || diagnosis.causes[0].confidence != Confidence::possible) return std::nullopt;
-  if (was_probed(diagnosis.causes[0], diagnosis.probes)) return std::nullopt;  // They saw all that a command would.
+  if (was_probed(diagnosis.causes[0], diagnosis.probes)) return std::nullopt;  // A command would add nothing.
   const Context context = analysis.context();
   const std::string system =
       fmt::format("; {}; {}", context.get("os").value_or("unknown"), packaging_of(diagnosis, context));

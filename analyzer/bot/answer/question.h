@@ -9,7 +9,7 @@
 
 namespace checkfail::bot {
 
-// How many possible causes a comment names. A question must bear on one of them, or settle another.
+// How many possible causes a comment lists. A question must be relevant to one of them, or able to establish another.
 constexpr std::size_t causes_in_view = 3;
 
 struct Question {
@@ -17,8 +17,9 @@ struct Question {
   std::vector<std::string> commands;
 };
 
-// The facts that the rules lack to tell the open causes apart, as far as a command on the reporter's system shows them
-// and its output is not yet in the texts. The commands are in rules/facts/questions.toml.
+// Returns a question for the facts that the rules need to distinguish the possible causes, or nullopt if there is
+// nothing to ask. It covers only facts that a command on the reporter's system can show, and skips commands whose
+// output is already in `texts`. The commands are in rules/facts/questions.toml.
 std::optional<Question> deciding_question(const Analysis& analysis, const Diagnosis& diagnosis,
                                           const std::vector<NamedText>& texts);
 

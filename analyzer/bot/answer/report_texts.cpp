@@ -34,12 +34,12 @@ std::vector<Attachment> worth_fetching(const Thread& thread) {
   return all;
 }
 
-// `room` is how much more text may be kept.
+// `room` is the remaining budget for text, in bytes.
 void unpack(const std::string& name, std::string_view bytes, Clock::time_point deadline, std::size_t& room,
             Attachments& result) {
   Source plain = Source::of_text(bytes);
   Source timed([&](char* buffer, std::size_t size) {
-    if (Clock::now() > deadline) throw Error("the time for attachments is used up");
+    if (Clock::now() > deadline) throw Error("the time limit for attachments was reached");
     return plain.read(buffer, size);
   });
   const auto keep = [&](const std::string& member, Source& text) {

@@ -15,13 +15,13 @@ struct NamedText {
 struct Attachments {
   std::vector<NamedText> texts;    // Archives are unpacked.
   std::vector<std::string> notes;  // What was left out, and why.
-  bool incomplete = false;         // Something failed that may work another time.
+  bool incomplete = false;         // A download failed with a transient error.
 };
 
-// What the reporter attached, within caps on number, size and time.
+// Downloads the reporter's attachments, within limits on count, size and time. Failures are returned as notes.
 Attachments fetch_attachments(const Thread& thread, Tracker& tracker);
 
-// The text and the reporter's comments, without the lines that they quote from other people's.
+// Returns the body and the reporter's comments, without lines quoted from other people's comments.
 std::vector<NamedText> reporters_words(const Thread& thread);
 
 }  // namespace checkfail::bot

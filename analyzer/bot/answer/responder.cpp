@@ -44,7 +44,7 @@ Responder::Draft Responder::draft_for(const Thread& thread, const Project& proje
   return draft;
 }
 
-// Under a wrong name the bot would never find its comment again, and would add another at each event.
+// With the wrong login the bot would never find its comment again, and would post another on each event.
 void Responder::post(const IssueId& id, const std::string& comment) {
   const std::string login = tracker_.own_login();
   if (true_login_.empty()) {
@@ -53,11 +53,11 @@ void Responder::post(const IssueId& id, const std::string& comment) {
     true_login_ = posted.author;
     tracker_.delete_comment(id, posted.id);
   }
-  throw TrackerError(TrackerError::Kind::refused,
-                     fmt::format("the token is {}'s, not {}'s; give --login '{}'", true_login_, login, true_login_));
+  throw TrackerError(TrackerError::Kind::refused, fmt::format("the token belongs to {}, not {}; pass --login '{}'",
+                                                              true_login_, login, true_login_));
 }
 
-// Gives whether it changed anything.
+// Returns whether it changed anything.
 bool Responder::publish(const Thread& thread, const std::string& comment) {
   const IssueId& id = thread.issue.id;
   if (!thread.own.empty() && trim(thread.own[0].body) == trim(comment)) {
@@ -89,7 +89,7 @@ void Responder::remove_retracted_words(const Thread& thread, const Project& proj
 void Responder::remove_twins(const Thread& thread) {
   for (std::size_t i = 1; i < thread.own.size(); ++i) {
     if (!options_.dry_run) tracker_.delete_comment(thread.issue.id, thread.own[i].id);
-    report(thread.issue.id, "removed a second comment of its own", "remove a second comment of its own");
+    report(thread.issue.id, "removed its duplicate comment", "remove its duplicate comment");
   }
 }
 
@@ -97,7 +97,7 @@ void Responder::set_labels(const Issue& issue, const Verdict& verdict, const Set
   const LabelPlan plan = plan_labels(issue, verdict, settings, tracker_);
   for (const LabelChange& change : plan.remove) {
     if (!options_.dry_run) tracker_.remove_label(issue.id, change.key);
-    report(issue.id, "took off the label " + change.label, "take off the label " + change.label);
+    report(issue.id, "removed the label " + change.label, "remove the label " + change.label);
   }
   if (plan.add.empty()) return;
   const std::vector<std::string> now = options_.dry_run ? plan.add : tracker_.add_labels(issue.id, plan.add);
@@ -114,13 +114,13 @@ void Responder::respond(const Job& job) {
   constexpr int max_rounds = 3;
   Thread thread = read_thread(tracker_, job.issue);
   const Project& project = projects_.open(job.issue.repository, job.commanded);
-  // A process that read the thread earlier can write later than one that read it last. So each looks again.
+  // A process with an older view of the thread may write last, so each process rereads the thread after writing.
   for (int round = 1; round <= max_rounds; ++round) {
     remove_twins(thread);
     const ResponsePolicy policy = response_policy(thread, job.commanded, project.settings, tracker_);
     if (!policy.stand_down.empty()) {
       remove_retracted_words(thread, project);
-      return log(job.issue.text() + ": stands down: " + policy.stand_down);
+      return log(job.issue.text() + ": skipped: " + policy.stand_down);
     }
     const Draft draft = draft_for(thread, project, policy.invited);
     if (draft.incomplete) throw TrackerError(TrackerError::Kind::passing, "an attachment could not be fetched");
@@ -148,7 +148,7 @@ void Responder::show(const IssueId& id) {
   if (draft.comment.empty()) log(id.text() + ": would stay silent: " + draft.verdict.reason);
   for (const std::string& label : plan_labels(thread.issue, draft.verdict, project.settings, tracker_).add)
     log(id.text() + ": would set the label " + label);
-  if (!policy.stand_down.empty()) log(id.text() + ": would stand down: " + policy.stand_down);
+  if (!policy.stand_down.empty()) log(id.text() + ": would be skipped: " + policy.stand_down);
 }
 
 }  // namespace checkfail::bot

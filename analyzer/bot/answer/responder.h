@@ -9,15 +9,15 @@
 
 namespace checkfail::bot {
 
-// Brings an issue's comment and labels into line with its thread. It keeps nothing between calls that the outcome
-// depends on, so a job can be run again at any time. Calls throw Error, and TrackerError among them.
+// Updates an issue's comment and labels to match its thread. The outcome depends on no state kept between calls, so a
+// job can be rerun at any time. Calls throw Error, including TrackerError.
 class Responder {
  public:
   Responder(Tracker& tracker, const Options& options);
 
   void respond(const Job& job);
 
-  // Prints the comment that the report deserves, and logs it if the bot would not post it.
+  // Prints the comment for this report, and logs the reason if the bot would not post it.
   void show(const IssueId& id);
 
  private:
@@ -38,7 +38,7 @@ class Responder {
   Tracker& tracker_;
   const Options& options_;
   Projects projects_;
-  std::string true_login_;  // Set once a comment has shown that the token is not whose it was taken to be.
+  std::string true_login_;  // Set once a posted comment shows that the token belongs to another account.
 };
 
 }  // namespace checkfail::bot

@@ -13,7 +13,7 @@ namespace {
 
 using Words = std::set<std::string, std::less<>>;
 
-// Markdown's escapes fall between words, so they change none.
+// Markdown escapes fall between words, so they do not affect the result.
 Words words_in(std::string_view text) {
   static const Pattern word(R"([0-9A-Za-z\x80-\xff]+)");
   Words words;
@@ -21,7 +21,7 @@ Words words_in(std::string_view text) {
   return words;
 }
 
-// Without the lines that hold nothing of the reporter's, and that depend on other issues.
+// Skips the marker and the links to other issues, which contain none of the reporter's text.
 Words words_of_comment(std::string_view comment) {
   Words words;
   for (const std::string_view line : split(comment, '\n')) {

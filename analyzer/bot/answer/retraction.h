@@ -9,9 +9,9 @@
 
 namespace checkfail::bot {
 
-// A comment that the bot no longer updates can still repeat what the reporter has since edited out, such as a secret
-// that redaction did not know. Gives the comment to put in its place, or nothing if it repeats no such word.
-// The replacement answers the same replies as the comment did, and not those that came after the bot stood down.
+// A comment that the bot no longer updates may still quote text that the reporter has since edited out, such as a
+// secret that redaction missed. Returns a replacement comment, or nullopt if no such word is quoted. The replacement
+// covers the same replies as the original, not those posted after the bot stopped responding.
 std::optional<std::string> without_retracted_words(const Thread& thread, const std::vector<NamedText>& attachments,
                                                    const Project& project, const std::string& about);
 

@@ -40,7 +40,7 @@ void read_keys(Fields& fields, const Rulebook& book, Settings& settings) {
   if (const Node* node = fields.find("max_age_days")) {
     settings.max_age_days = node->type == Node::Type::integer ? to_integer(node->text).value_or(0) : 0;
     if (settings.max_age_days < 1)
-      fields.problem(node->place, "give a whole number of days, 1 or more, without quotes");
+      fields.problem(node->place, "specify a whole number of days, 1 or more, without quotes");
   }
   if (fields.find("link_duplicates") != nullptr) settings.link_duplicates = fields.flag("link_duplicates");
   fields.tables("labels", [&](Fields& labels) {
@@ -58,9 +58,11 @@ Settings read_settings(const RuleFile& file, const Rulebook& book) {
   if (!loading.problems.empty()) throw Error(describe(loading.problems[0], {file}));
   Fields::of(document, loading, [&](Fields& fields) {
     const Node* format = fields.find("format");
-    if (format == nullptr) throw Error(file.name + ": settings begin with their format; add the line: format = 1");
+    if (format == nullptr)
+      throw Error(file.name + ": the settings must start with a format version; add the line: format = 1");
     if (format->type != Node::Type::integer || format->text != "1")
-      throw Error(file.name + ": this checkfail-bot reads settings with format = 1; write that, or use a newer one");
+      throw Error(file.name +
+                  ": this checkfail-bot reads settings with format = 1; set that, or upgrade checkfail-bot");
     read_keys(fields, book, settings);
   });
   if (!loading.problems.empty()) throw Error(describe(loading.problems[0], {file}));

@@ -8,7 +8,7 @@
 
 namespace checkfail::bot {
 
-// A project's choices. docs/bot.md says what each means.
+// A project's bot settings. docs/bot.md describes each one.
 struct Settings {
   enum class Speak { when_sure, when_useful, never };
 
@@ -22,7 +22,7 @@ struct Settings {
   Values cause_labels;  // Keys as in `muted`.
 };
 
-// Throws Error, with the place of the first problem. The rulebook says which ids there are.
+// Returns the parsed settings, or throws Error with the location of the first problem. `book` defines the valid ids.
 Settings read_settings(const RuleFile& file, const Rulebook& book);
 
 }  // namespace checkfail::bot

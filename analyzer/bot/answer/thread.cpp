@@ -25,7 +25,8 @@ bool same_post(const Post& a, const Post& b) {
   return a.id == b.id && a.body == b.body && a.attachments.size() == b.attachments.size();
 }
 
-// The latest comment in which a maintainer answers or gives the command. A maintainer's own report is no answer.
+// Returns the latest comment in which a maintainer answers or runs /checkfail, or null. A maintainer's replies on their
+// own report are not answers.
 const Post* maintainers_last_word(const Thread& thread, const Settings& settings, Tracker& tracker) {
   std::set<std::string> outsiders;
   for (auto post = thread.others.rbegin(); post != thread.others.rend(); ++post) {

@@ -10,7 +10,7 @@ namespace {
 
 using Worth = Verdict::Worth;
 
-// An event in the title is a fragment of the one in the text, so it stands only where the text has none.
+// An error in the title is a fragment of the one in the body, so it is used only if the body has none.
 Findings read_report(const std::string& title, const std::vector<NamedText>& texts, const Rules& rules) {
   const std::string title_line = title + "\n";
   std::vector<std::pair<std::string, std::string_view>> parts;
@@ -23,7 +23,7 @@ Findings read_report(const std::string& title, const std::vector<NamedText>& tex
   return Analysis(rules.book, untitled).origin() != nullptr ? untitled : findings;
 }
 
-// A fix is general if its cause gives it, in the same words, to every crash.
+// A fix is generic if its cause suggests it, in the same words, for every crash.
 bool has_specific_fix(const Cause& cause, const Rulebook& book) {
   const std::vector<FixRule>& rules = find_rule(book.causes, cause.id)->fixes;
   return std::any_of(cause.fixes.begin(), cause.fixes.end(), [&](const Fix& fix) {
@@ -33,8 +33,8 @@ bool has_specific_fix(const Cause& cause, const Rulebook& book) {
   });
 }
 
-// Advice to mend the program is wrong for a reporter where the program is the project's, and so is general advice on
-// installing where the project's own package is what failed to load.
+// Advice to fix the program is wrong for a reporter if the failing code is the project's own. So is generic
+// installation advice if the project's own package failed to load.
 bool concerns_package(const Diagnosis& diagnosis, const std::string& package) {
   const Event& origin = *diagnosis.origin;
   for (const char* after : {"'", "."}) {
@@ -60,11 +60,11 @@ std::string why_withheld(const Diagnosis& diagnosis, const Settings& settings) {
 }
 
 std::string why_no_answer(const Diagnosis& diagnosis, const Rulebook& book) {
-  if (diagnosis.outcome == Outcome::no_failure) return "no failure is in the text";
-  if (diagnosis.outcome == Outcome::unrecognized) return "no rule knows the error";
+  if (diagnosis.outcome == Outcome::no_failure) return "no failure was found in the text";
+  if (diagnosis.outcome == Outcome::unrecognized) return "no rule matches the error";
   const Cause& first = diagnosis.causes[0];
   if (first.confidence == Confidence::ruled_out) return "every known cause is ruled out";
-  if (first.confidence == Confidence::possible) return "the log does not decide, and no simple question would";
+  if (first.confidence == Confidence::possible) return "the log is inconclusive, and no simple question would help";
   if (first.confidence == Confidence::likely && diagnosis.origin->in_prose)
     return "the error is only quoted in a sentence";
   return has_specific_fix(first, book) ? "" : "there is no specific fix for " + first.id;

@@ -11,13 +11,13 @@
 
 namespace checkfail::bot {
 
-// What the bot makes of a report, and whether that is worth a comment.
+// The bot's diagnosis of a report, and whether it is worth a comment.
 struct Verdict {
   enum class Worth {
     answer,    // A likely or confirmed cause, with a fix for this crash.
-    question,  // The one that would decide.
-    little,    // Told only if a maintainer asks, or to keep an earlier comment true.
-    withheld,  // The project does not want it told.
+    question,  // A question whose answer would identify the cause.
+    little,    // Posted only if a maintainer asks, or to keep an earlier comment accurate.
+    withheld,  // The project's settings suppress it.
   };
 
   Diagnosis diagnosis;
@@ -30,7 +30,7 @@ struct Verdict {
 // Diagnoses the reporter's texts as one job. It runs no probe: this machine is not the one that crashed.
 Verdict judge_report(const std::string& title, const std::vector<NamedText>& texts, const Project& project);
 
-// Empty if there is none, or only a weak one.
+// Returns the fingerprint, or an empty string if it is missing or weak.
 std::string strong_fingerprint(const Diagnosis& diagnosis);
 
 }  // namespace checkfail::bot

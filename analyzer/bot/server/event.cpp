@@ -8,7 +8,7 @@
 
 namespace checkfail::bot {
 
-// The kind of event is told from the payload, since the header that names it is not signed.
+// The kind of event is inferred from the payload, since the header that names it is not signed.
 Delivery read_event(std::string_view payload, const std::vector<std::string>& repositories) {
   const Json event = parse_json(payload);
   if (!event.is_object()) throw Error("the event is not a JSON object");
@@ -19,7 +19,7 @@ Delivery read_event(std::string_view payload, const std::vector<std::string>& re
     throw Error("the event lacks a valid repository.full_name or issue.number");
   const auto is_this = [&](const std::string& name) { return lowered(name) == lowered(id.repository); };
   if (!repositories.empty() && std::none_of(repositories.begin(), repositories.end(), is_this))
-    return {.ignored = "its repository is not among those given with --repo"};
+    return {.ignored = "its repository was not specified with --repo"};
   if (!child(issue, "pull_request").is_null()) return {.ignored = "it is about a pull request"};
   if (text_at(child(event, "sender"), "type") == "Bot") return {.ignored = "a bot caused it"};
 

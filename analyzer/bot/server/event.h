@@ -8,20 +8,20 @@
 
 namespace checkfail::bot {
 
-// A reason to look at an issue. It holds none of the event's text: the tracker is asked how things stand now, so a
+// A request to process an issue. It holds none of the event's text: the current state is fetched from the tracker, so a
 // late, repeated or reordered event does no harm.
 struct Job {
   IssueId issue;
-  bool commanded = false;  // By "/checkfail", from whoever it was.
+  bool commanded = false;  // Triggered by "/checkfail", whoever posted it.
 };
 
 struct Delivery {
   std::optional<Job> job;
-  std::string ignored;  // Why there is none.
+  std::string ignored;  // Why there is no job.
 };
 
-// Reads an event of GitHub's or Gitea's. If `repositories` has any, others are ignored. Throws Error if it is
-// malformed.
+// Parses a GitHub or Gitea event. Returns a job, or the reason to ignore the event. If `repositories` is not empty,
+// events from other repositories are ignored. Throws Error if the event is malformed.
 Delivery read_event(std::string_view payload, const std::vector<std::string>& repositories);
 
 }  // namespace checkfail::bot

@@ -14,7 +14,7 @@
 namespace checkfail::bot {
 namespace {
 
-// One worker: GitHub asks for requests in series, and two jobs for one issue then never overlap.
+// One worker: GitHub asks for serial requests, and two jobs for one issue then never overlap.
 void work(Spool& spool, Responder& responder, std::atomic<bool>& failing) {
   while (std::optional<Spool::Batch> batch = spool.take()) {
     try {
@@ -22,11 +22,11 @@ void work(Spool& spool, Responder& responder, std::atomic<bool>& failing) {
       failing = false;
       spool.finish(*batch);
     } catch (const std::exception& error) {
-      // A token or a project's settings can be mended, so only what is gone or invalid is given up.
+      // A token or a project's settings can be fixed, so give up only on missing issues and invalid requests.
       const auto* from_tracker = dynamic_cast<const TrackerError*>(&error);
       const bool hopeless = from_tracker != nullptr && (from_tracker->kind == TrackerError::Kind::missing ||
                                                         from_tracker->kind == TrackerError::Kind::invalid);
-      log(batch->job.issue.text() + (hopeless ? ": given up: " : ": to be tried again: ") + error.what());
+      log(batch->job.issue.text() + (hopeless ? ": giving up: " : ": will retry: ") + error.what());
       failing = !hopeless;
       if (hopeless) {
         spool.give_up(*batch);
@@ -49,7 +49,7 @@ Answer accept_delivery(const std::string& payload, const Options& options, Spool
     spool.add(*delivery.job);
     return {202, "accepted"};
   } catch (const Error& error) {
-    log(delivery.job->issue.text() + ": a delivery was turned away: " + error.what());
+    log(delivery.job->issue.text() + ": a delivery was rejected: " + error.what());
     return {503, "the delivery could not be stored; send it again later"};
   }
 }

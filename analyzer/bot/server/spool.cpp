@@ -25,7 +25,7 @@ constexpr int max_failures = 1000;  // About a week, at the longest pause.
 constexpr std::chrono::seconds max_pause{600};
 constexpr std::size_t max_deaths = 5;
 
-// The file is this line, and then a dot for each time that the process died while it ran the job.
+// A job file contains this line, then one dot for each time the process died while running the job.
 std::string line_of(const Job& job) {
   return "checkfail-bot job 1 " + job.issue.text() + (job.commanded ? " commanded\n" : "\n");
 }
@@ -33,7 +33,7 @@ std::string line_of(const Job& job) {
 void set_aside(const fs::path& file, const std::string& why) {
   std::error_code ignored;
   fs::rename(file, fs::path(file).replace_extension(".failed"), ignored);
-  log(file.string() + " is set aside as .failed: " + why);
+  log(file.string() + " was renamed to .failed: " + why);
 }
 
 }  // namespace
@@ -43,10 +43,10 @@ Spool::Spool(fs::path folder) : folder_(std::move(folder)) {
   fs::create_directories(folder_, error);
   handle_ = Descriptor(open(folder_.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
   if (!handle_ || access(folder_.c_str(), W_OK) != 0)
-    throw Error(fmt::format("{}: cannot keep deliveries here: {}; give another --state", folder_.string(),
+    throw Error(fmt::format("{}: cannot store deliveries here: {}; pass a different --state", folder_.string(),
                             error ? error.message() : std::strerror(errno)));
   if (flock(handle_.get(), LOCK_EX | LOCK_NB) != 0)
-    throw Error(folder_.string() + ": another checkfail-bot is using this folder; give another --state");
+    throw Error(folder_.string() + ": another checkfail-bot is using this directory; pass a different --state");
 
   std::map<std::int64_t, fs::path> files;
   for (const fs::directory_entry& entry : fs::directory_iterator(folder_)) {
@@ -64,10 +64,10 @@ void Spool::restore(const fs::path& file) {
   static const Pattern form(R"(^checkfail-bot job 1 ([^#\s]+)#(\d{1,18})( commanded)?\n(\.*)$)");
   const std::string text = read_whole(file, "a waiting delivery");
   if (const Match match = version.find(text); match && match[1] != "1")
-    throw Error(file.string() + ": a newer checkfail-bot left this delivery; let that one finish it");
+    throw Error(file.string() + ": a newer checkfail-bot left this delivery; use that version to process it");
   const Match match = form.find(text);
-  if (!match || !is_repository_name(match[1])) return set_aside(file, "it is damaged");
-  if (match[4].size() >= max_deaths) return set_aside(file, "the server keeps dying while it works on it");
+  if (!match || !is_repository_name(match[1])) return set_aside(file, "it is corrupt");
+  if (match[4].size() >= max_deaths) return set_aside(file, "the server keeps crashing while processing it");
   enqueue({{{std::string(match[1]), to_integer(match[2]).value_or(0)}, !match[3].empty()}, {file}});
   ++size_;
 }
@@ -131,13 +131,13 @@ void Spool::finish(const Batch& batch) {
 }
 
 void Spool::give_up(const Batch& batch) {
-  for (const fs::path& file : batch.files) set_aside(file, "rename it to .job and restart, to try again");
+  for (const fs::path& file : batch.files) set_aside(file, "to retry, rename it to .job and restart");
   finish(batch);
 }
 
 void Spool::postpone(Batch batch) {
   if (++batch.failures >= max_failures) return give_up(batch);
-  // The process lived, so the dots go.
+  // The process survived this attempt, so clear the dots that count crashes.
   std::string line;
   std::error_code ignored;
   if (std::getline(std::ifstream(batch.files[0]), line)) fs::resize_file(batch.files[0], line.size() + 1, ignored);

@@ -12,10 +12,10 @@
 
 namespace checkfail::bot {
 
-// Jobs that wait in a folder, one file each, so that they outlive the process. Any thread may add; one takes.
+// A job queue in a directory, one file per job, so that it survives restarts. Any thread may add; only one may take.
 class Spool {
  public:
-  // The waiting jobs for one issue, which one look at it serves.
+  // The queued jobs for one issue, which are processed together.
   struct Batch {
     Job job;
     std::vector<std::filesystem::path> files;
@@ -23,20 +23,20 @@ class Spool {
     Clock::time_point due;
   };
 
-  // Takes over what an earlier process left. Throws Error if another process has the folder.
+  // Resumes the jobs that an earlier process left. Throws Error if another process has locked the directory.
   explicit Spool(std::filesystem::path folder);
 
   // When it returns, the job is on the disk. Throws Error.
   void add(const Job& job);
 
-  // Waits for a batch that is due. Nothing after close().
+  // Blocks until a batch is due and returns it. Returns nullopt after close().
   std::optional<Batch> take();
   void finish(const Batch& batch);
   void give_up(const Batch& batch);  // Its files stay, as *.failed.
-  void postpone(Batch batch);        // Longer each time. After a week it gives up.
+  void postpone(Batch batch);        // Backs off exponentially, and gives up after a week.
 
   void close();
-  std::size_t size();  // Jobs that wait or run.
+  std::size_t size();  // The number of queued and running jobs.
 
  private:
   void restore(const std::filesystem::path& file);

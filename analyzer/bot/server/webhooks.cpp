@@ -32,10 +32,10 @@ void send(const Answer& answer, httplib::Response& response, const char* type = 
   response.set_content(answer.body + "\n", type);
 }
 
-// What can be refused before the body is read, which the library would otherwise read or inflate without limit.
+// Rejects what it can from the headers alone, since the library would read or decompress the body without limit.
 std::optional<Answer> refusal_of(const httplib::Request& request) {
   if (request.path == "/health" && (request.method == "GET" || request.method == "HEAD")) return std::nullopt;
-  if (request.path != "/webhook") return Answer{404, "there are POST /webhook and GET /health"};
+  if (request.path != "/webhook") return Answer{404, "the endpoints are POST /webhook and GET /health"};
   if (request.method != "POST") return Answer{405, "deliver with POST"};
   const std::string type = request.get_header_value("Content-Type");
   if ((!type.starts_with("application/json") && !type.starts_with(form_type)) || request.has_header("Content-Encoding"))
@@ -64,7 +64,7 @@ WebhookServer::WebhookServer(const Options& options, std::function<Answer(const 
   server_->set_keep_alive_max_count(1);  // An idle connection would hold a thread.
   server_->set_read_timeout(5);
   server_->set_payload_max_length(max_payload_bytes);
-  // Not the library's SO_REUSEPORT, with which a second server would silently take half the deliveries.
+  // Avoid the library's default SO_REUSEPORT, with which a second server would silently take half the deliveries.
   server_->set_socket_options([this](int socket) {
     const int yes = 1;
     setsockopt(socket, SOL_SOCKET, SO_REUSEADDR, &yes, sizeof yes);
@@ -88,18 +88,19 @@ WebhookServer::WebhookServer(const Options& options, std::function<Answer(const 
       return !too_large;
     });
     if (too_large || response.status == 413) return send({413, "a delivery may be 8 MiB at most"}, response);
-    if (!whole) return send({400, "the body broke off"}, response);
+    if (!whole) return send({400, "the body is truncated"}, response);
     if (!is_signed(body, request.get_header_value("X-Hub-Signature-256"), secret))
-      return send({401, "X-Hub-Signature-256 is missing or wrong; give the webhook the server's secret"}, response);
+      return send({401, "X-Hub-Signature-256 is missing or wrong; configure the webhook with the server's secret"},
+                  response);
     send(deliver(payload_of(request, std::move(body))), response);
   });
 
   port_ = options.listen_port;
   if (port_ == 0) port_ = server_->bind_to_any_port(options.listen_host);
   if (port_ < 0 || (options.listen_port != 0 && !server_->bind_to_port(options.listen_host, port_))) {
-    throw Error(fmt::format(
-        "cannot listen on {}:{}; the port is taken or the address is not this machine's: give another --listen",
-        options.listen_host, options.listen_port));
+    throw Error(
+        fmt::format("cannot listen on {}:{}; the port is in use or the address is not local: pass a different --listen",
+                    options.listen_host, options.listen_port));
   }
   listen(socket_, SOMAXCONN);  // The library's backlog of 5 would drop connections in a burst.
 }

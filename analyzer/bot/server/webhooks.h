@@ -20,7 +20,7 @@ struct Answer {
 // The HTTP side of the server: POST /webhook and GET /health. The handlers are called on many threads.
 class WebhookServer {
  public:
-  // `deliver` gets only payloads that are whole, within the size limit and signed. Throws Error if it cannot listen.
+  // `deliver` gets only payloads that are complete, within the size limit and signed. Throws Error if it cannot listen.
   WebhookServer(const Options& options, std::function<Answer(const std::string& payload)> deliver,
                 std::function<Answer()> health);
   ~WebhookServer();

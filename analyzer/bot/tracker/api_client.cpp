@@ -45,7 +45,7 @@ TrackerError failure_of(const Call& call, const Url& url, const Reply& reply, bo
   const std::string remedy =
       has_token ? "the token needs " + call.needs : "set CHECKFAIL_TOKEN to one with " + call.needs;
   if (reply.status == 401 && has_token)
-    return {Kind::refused, said + "; the token is wrong or has expired: give one with " + call.needs};
+    return {Kind::refused, said + "; the token is wrong or has expired: use one with " + call.needs};
   if (reply.status == 401 || reply.status == 403) return {Kind::refused, said + "; " + remedy};
   if (reply.status == 404) return {Kind::missing, fmt::format("{}; if it exists, {} on this repository", said, remedy)};
   return {reply.status == 410 ? Kind::missing : Kind::invalid, said};
@@ -67,7 +67,7 @@ void ApiClient::wait_for_turn(const Call& call) {
     throw TrackerError(Kind::passing, "the server is stopping");
 }
 
-// Gives whether the request was turned away by a rate limit, and so had no effect.
+// Returns whether the request was rejected by a rate limit, and so had no effect.
 bool ApiClient::note_limits(const Call& call, const Reply& reply) {
   const auto hold = [&](bool search, seconds wait) {
     Clock::time_point& time = not_before_.at(search ? 1 : 0);
@@ -102,7 +102,7 @@ Reply ApiClient::call_at(Url url, const Call& call) {
       const std::optional<Url> next = parse_url(reply.header("location"), &request.url);
       if (!next || next->origin != root_.origin || ++redirects > max_redirects) {
         throw TrackerError(Kind::refused, request.url.origin + request.url.path +
-                                              " redirects away from the tracker, or in a circle; check --url");
+                                              " redirects away from the tracker, or in a loop; check --url");
       }
       request.url = *next;
       continue;
@@ -117,7 +117,7 @@ Reply ApiClient::call_at(Url url, const Call& call) {
 
 Reply ApiClient::call(const Call& call) {
   const std::optional<Url> url = parse_url(root_.text() + call.path);
-  if (!url) throw TrackerError(Kind::invalid, "'" + call.path + "' is no address");
+  if (!url) throw TrackerError(Kind::invalid, "'" + call.path + "' is not a valid URL");
   return call_at(*url, call);
 }
 
@@ -129,11 +129,11 @@ void ApiClient::each_page(const Call& call, const std::function<bool(const std::
     const Match match = next_page.find(links);
     if (!match) return;
     std::optional<Url> next = parse_url(std::string(match[1]), &root_);
-    // A tracker behind a proxy names its public address, which need not be the one that we were given.
+    // A tracker behind a proxy links to its public URL, which may differ from the configured one.
     if (next && next->origin != root_.origin)
       next = parse_url(root_.text() + call.path.substr(0, call.path.find('?')) + next->query);
     if (!next || next->text() == last)
-      throw TrackerError(Kind::passing, call.path + ": the link to the next page is bad");
+      throw TrackerError(Kind::passing, call.path + ": the link to the next page is invalid");
     last = next->text();
     reply = call_at(*next, call);
   }

@@ -10,11 +10,11 @@ namespace checkfail::bot {
 
 struct Call {
   std::string method = "GET";
-  std::string path;   // Below the API's root, with its query.
-  std::string needs;  // The permission that it takes, in the tracker's words.
+  std::string path;   // Relative to the API root, including the query.
+  std::string needs;  // The required permission, as the tracker names it.
   std::string body;   // JSON.
   std::string accept = "application/json";
-  bool search = false;  // It has a rate limit of its own, and is not worth a wait.
+  bool search = false;  // Searches have their own rate limit, and are not worth waiting for.
 };
 
 // Calls a REST API as GitHub's documentation asks: one request at a time, a pause between writes, none while a rate
@@ -23,10 +23,10 @@ class ApiClient {
  public:
   ApiClient(Url root, std::vector<std::string> headers, const Connection& connection, Shutdown& shutdown);
 
-  // Gives a 2xx reply, or throws TrackerError.
+  // Returns a 2xx reply, or throws TrackerError.
   Reply call(const Call& call);
 
-  // Each page of a list, until `take` gives false.
+  // Calls `take` with each page of a list, until it returns false.
   void each_page(const Call& call, const std::function<bool(const std::string& body)>& take);
 
  private:

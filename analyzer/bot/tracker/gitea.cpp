@@ -10,7 +10,7 @@ class Gitea : public RestTracker {
  public:
   using RestTracker::RestTracker;
 
-  // Only an administrator may ask for another's permission. Those who can be assigned are those who can write.
+  // Only administrators may query another user's permission, but the assignable users are those with write access.
   bool is_maintainer(const std::string& repository, const std::string& login) override {
     if (connection().token.empty()) return false;
     bool found = false;

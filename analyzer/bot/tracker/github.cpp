@@ -8,7 +8,7 @@ namespace checkfail::bot {
 namespace {
 
 Dialect dialect_for(const Connection& connection) {
-  // Enterprise Server has its API under a path, and GitHub's own sites on a host beside them.
+  // Enterprise Server has its API under /api/v3; GitHub-hosted sites have it on an api. subdomain.
   const Url& site = connection.site;
   const bool hosted = site.host == "github.com" || site.host.ends_with(".ghe.com");
   Dialect dialect{.api = hosted ? Url{"https://api." + site.host, "api." + site.host}
@@ -53,7 +53,7 @@ class GitHub : public RestTracker {
   }
 
  private:
-  // An app's token, such as a workflow's, is no user and may not ask who it is.
+  // An app token, such as a workflow's, has no user and may not call /user.
   std::string ask_login() override {
     try {
       return text_at(fetch({.path = "/user", .needs = dialect().write_issues}), "login");

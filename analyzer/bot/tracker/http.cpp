@@ -136,7 +136,7 @@ Reply Http::send(const Request& request) {
     curl_easy_setopt(curl, CURLOPT_POSTFIELDS, request.body.data());
     curl_easy_setopt(curl, CURLOPT_POSTFIELDSIZE, static_cast<long>(request.body.size()));
   }
-  // When a reused connection dies without a reply, libcurl sends the request again: a second comment.
+  // When a reused connection dies without a reply, libcurl resends the request, which would post twice.
   if (request.method == "POST") curl_easy_setopt(curl, CURLOPT_FRESH_CONNECT, 1L);
 
   const CURLcode code = curl_easy_perform(curl);
@@ -146,7 +146,7 @@ Reply Http::send(const Request& request) {
   } else {
     transfer.reply.failure = failure[0] != 0 ? failure.data() : curl_easy_strerror(code);
   }
-  curl_easy_reset(curl);  // It must not keep pointers into this frame.
+  curl_easy_reset(curl);  // The handle must not keep pointers into this stack frame.
   transfer.reply.status = static_cast<int>(status);
   return std::move(transfer.reply);
 }

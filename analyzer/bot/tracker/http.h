@@ -11,9 +11,9 @@
 
 namespace checkfail::bot {
 
-// An http or https address without credentials, as the library that fetches it understands it.
+// An http or https URL without credentials, as parsed by libcurl, which also fetches it.
 struct Url {
-  std::string origin;  // "https://host", with the port unless it is the usual one.
+  std::string origin;  // "https://host", with the port unless it is the default.
   std::string host;
   std::string path;
   std::string query;  // With its "?", or empty.
@@ -21,12 +21,12 @@ struct Url {
   std::string text() const { return origin + path + query; }
 };
 
-// `text` may be relative to `base`.
+// Returns nullopt unless `text` is such a URL. It may be relative to `base`.
 std::optional<Url> parse_url(const std::string& text, const Url* base = nullptr);
 std::string url_encoded(std::string_view text);
 std::string url_decoded(std::string_view text);
 
-// Seconds since 1970.
+// Returns seconds since 1970, or nullopt if `text` is not a date.
 std::optional<std::int64_t> parse_http_date(const std::string& text);
 
 struct Request {
@@ -39,7 +39,7 @@ struct Request {
 };
 
 struct Reply {
-  int status = 0;  // 0 if no whole reply came.
+  int status = 0;  // 0 if no complete reply arrived.
   std::string failure;
   bool too_large = false;
   Values headers;  // Names in lower case.

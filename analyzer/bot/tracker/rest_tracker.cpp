@@ -27,7 +27,8 @@ std::vector<std::string> names_in(const Json& labels) {
 
 TrackerError not_understood(const Call& call) {
   return {Kind::passing,
-          fmt::format("{} {}: the reply is not this API's JSON; check --url and --tracker", call.method, call.path)};
+          fmt::format("{} {}: the reply is not the JSON that this API should return; check --url and --tracker",
+                      call.method, call.path)};
 }
 
 }  // namespace
@@ -183,20 +184,21 @@ std::string RestTracker::download(const Url& url, std::size_t largest, Clock::ti
   for (int redirects = 0; redirects <= max_download_redirects; ++redirects) {
     const bool own = request.url.origin == connection_.site.origin;
     if (!own && std::find(others.begin(), others.end(), request.url.origin) == others.end())
-      throw TrackerError(Kind::invalid, "it is on a host that is not the tracker's");
+      throw TrackerError(Kind::invalid, "it is not hosted by the tracker");
     request.headers = own && dialect_.downloads_with_token ? dialect_.headers : std::vector<std::string>();
     request.time_limit = std::chrono::floor<std::chrono::milliseconds>(deadline - Clock::now());
-    if (request.time_limit.count() <= 0) throw TrackerError(Kind::invalid, "the time for attachments is used up");
+    if (request.time_limit.count() <= 0)
+      throw TrackerError(Kind::invalid, "the time limit for attachments was reached");
     Reply reply = downloads_.send(request);
     if (reply.too_large) throw TrackerError(Kind::invalid, fmt::format("it is larger than {} MiB", largest >> 20U));
     if (reply.ok()) return std::move(reply.body);
-    if (reply.status == 0) throw TrackerError(Kind::passing, "it did not arrive whole and in time");
+    if (reply.status == 0) throw TrackerError(Kind::passing, "the download failed or timed out");
     if (!reply.redirects()) {
       throw TrackerError(reply.status >= 500 || reply.status == 429 ? Kind::passing : Kind::missing,
                          "the tracker answered with status " + std::to_string(reply.status));
     }
     const std::optional<Url> next = parse_url(reply.header("location"), &request.url);
-    if (!next) throw TrackerError(Kind::invalid, "it redirects to an address that is not allowed");
+    if (!next) throw TrackerError(Kind::invalid, "it redirects to a URL that is not allowed");
     request.url = *next;
   }
   throw TrackerError(Kind::invalid, "it redirects too often");

@@ -9,7 +9,7 @@
 
 namespace checkfail::bot {
 
-// Where GitHub's API and Gitea's, which is modelled on it, differ only in words.
+// The naming differences between GitHub's API and Gitea's, which is modelled on it.
 struct Dialect {
   Url api;
   std::vector<std::string> headers;
@@ -21,7 +21,7 @@ struct Dialect {
   bool downloads_with_token = false;
 };
 
-// What the two have in common.
+// The implementation shared by GitHub and Gitea.
 class RestTracker : public Tracker {
  public:
   RestTracker(Dialect dialect, Connection connection, Shutdown& shutdown);
@@ -44,7 +44,7 @@ class RestTracker : public Tracker {
   static constexpr int search_size = 30;
 
   virtual std::string ask_login() = 0;
-  virtual void complete(Post& post, const Json& json) const = 0;  // With what is the tracker's own.
+  virtual void complete(Post& post, const Json& json) const = 0;  // Fills in the tracker-specific fields.
   virtual Call search_call(const std::string& repository, const std::vector<std::string>& words) const = 0;
   virtual Call file_call(const std::string& repository, const std::string& encoded_path) const = 0;
 

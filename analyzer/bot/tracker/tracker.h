@@ -34,7 +34,7 @@ struct Attachment {
 struct Post {
   std::int64_t id = 0;
   std::string author;
-  bool by_bot = false;         // As far as the tracker says.
+  bool by_bot = false;         // According to the tracker.
   bool by_maintainer = false;  // Likewise; if false, Tracker::is_maintainer() may know better.
   std::string body;
   std::string created;  // ISO 8601.
@@ -67,17 +67,17 @@ struct RepositoryEntry {
 
 struct TrackerError : Error {
   enum class Kind {
-    passing,  // No reply, a 5xx or a rate limit. A write may or may not have happened.
+    passing,  // Transient: no reply, a 5xx or a rate limit. A write may or may not have happened.
     refused,  // The token is bad or lacks a permission.
     missing,  // It does not exist, or the token cannot see it.
-    invalid,  // The tracker will never take this request.
+    invalid,  // The tracker will never accept this request.
   };
 
   TrackerError(Kind what, const std::string& text) : Error(text), kind(what) {}
   Kind kind;
 };
 
-// All that the bot asks of an issue tracker. Calls throw TrackerError. For one thread at a time.
+// The issue tracker operations that the bot needs. Calls throw TrackerError. Not thread-safe.
 class Tracker {
  public:
   virtual ~Tracker() = default;
@@ -88,10 +88,10 @@ class Tracker {
   virtual Issue issue(const IssueId& id) = 0;
   virtual std::vector<Post> comments(const IssueId& id) = 0;  // Oldest first.
 
-  // Newest first and without pull requests, until `take` gives false.
+  // Newest first and without pull requests, until `take` returns false.
   virtual void each_issue(const std::string& repository, const std::function<bool(Issue)>& take) = 0;
 
-  // One page of the issues that hold this phrase, or of the newest if it is empty. The search index lags.
+  // Returns one page of issues that contain this phrase, or the newest issues if it is empty. The search index lags.
   virtual std::vector<Issue> search(const std::string& repository, const std::vector<std::string>& words) = 0;
 
   virtual Post add_comment(const IssueId& id, const std::string& body) = 0;  // Never sent twice.
@@ -99,20 +99,20 @@ class Tracker {
   virtual void delete_comment(const IssueId& id, std::int64_t comment) = 0;
 
   virtual std::vector<LabelChange> label_history(const IssueId& id) = 0;  // Oldest first.
-  // Gives all that the issue then has.
+  // Returns all of the issue's labels afterwards.
   virtual std::vector<std::string> add_labels(const IssueId& id, const std::vector<std::string>& labels) = 0;
   virtual void remove_label(const IssueId& id, const std::string& key) = 0;
 
-  // From the default branch. What is not there gives nothing.
+  // These read the default branch. A missing file returns nullopt, and a missing directory an empty list.
   virtual std::optional<std::string> file(const std::string& repository, const std::string& path) = 0;
   virtual std::vector<RepositoryEntry> folder(const std::string& repository, const std::string& path) = 0;
 
-  // From the tracker's own hosts only, at every redirect too.
+  // Returns the content. Only the tracker's own hosts are contacted, even after a redirect.
   virtual std::string download(const Url& url, std::size_t largest, Clock::time_point deadline) = 0;
 };
 
 struct Connection {
-  Url site;           // As in a browser, without a closing "/".
+  Url site;           // The web URL, without a trailing "/".
   std::string token;  // May be empty.
   std::string login;  // Empty to ask the tracker.
   std::vector<std::string> attachment_origins;

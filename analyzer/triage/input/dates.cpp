@@ -9,7 +9,7 @@
 namespace checkfail::triage {
 namespace {
 
-// A line's own time follows only a logger's prefix. Further in, a date is more often that of a build or a file.
+// A line's timestamp has at most a logger prefix before it. A date further in is more often a build or file date.
 std::optional<std::int64_t> stamp_of(std::string_view line) {
   static const Pattern prefix(R"(^[^a-z]*$|[\[|:"=] ?$)");
   static const Pattern not_now(R"((?i)buil[dt]|compiled|released|version|modified|expire)");

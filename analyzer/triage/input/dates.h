@@ -9,7 +9,8 @@
 
 namespace checkfail::triage {
 
-// The time stamp, with a year, of the nearest line at or before `line`, or else of the nearest after it.
+// Returns the timestamp of the nearest line at or before `line` that has one with a year, or else of the nearest after
+// it. Returns nullopt if there is none.
 std::optional<std::int64_t> time_near(const Lines& lines, std::int64_t line);
 
 }  // namespace checkfail::triage

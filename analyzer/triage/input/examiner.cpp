@@ -16,7 +16,7 @@
 namespace checkfail::triage {
 namespace {
 
-constexpr std::int64_t reach = 150;  // In lines each way from the origin: for its date, and a rule's example.
+constexpr std::int64_t reach = 150;  // Lines read on each side of the origin, for its date and a rule's example.
 constexpr std::int64_t shown_before = 10;
 constexpr std::int64_t shown_after = 6;
 constexpr std::size_t max_sentence_bytes = 1200;
@@ -37,7 +37,7 @@ Lines lines_of(const Submission& submission, const std::string& file, std::int64
   return lines;
 }
 
-// One card is "NVIDIA GeForce RTX 3090" to its driver, and "RTX3090" to its owner.
+// The same GPU is "NVIDIA GeForce RTX 3090" to its driver, and "RTX3090" to its owner.
 std::string card_name(std::string_view stated) {
   static const Pattern maker(R"((?i)^(?:(?:nvidia|geforce|tesla) +)+)");
   static const Pattern glued(R"(^([GR]TX?)(\d))");
@@ -114,7 +114,7 @@ void Examiner::describe_cause(const Diagnosis& diagnosis, Report& report) const 
   for (const Fix& fix : cause.fixes) {
     const RedactedCommand command = redact_ ? redact_command(fix.command) : RedactedCommand{fix.command};
     report.fixes.push_back({shown(fix.text, max_sentence_bytes), printable(command.text), shown(fix.warning)});
-    if (!command.runs) report.fixes.back().text += " Put back what was redacted from the command.";
+    if (!command.runs) report.fixes.back().text += " Fill in the redacted parts of the command.";
   }
 }
 
@@ -130,7 +130,7 @@ void Examiner::describe_setup(const Diagnosis& diagnosis, Report& report) const 
   }
   if (const FrameworkRule* rule = find_rule(book_.frameworks, diagnosis.framework)) facets[framework] = rule->name;
   if (!facets[framework_version].empty()) facets[framework_version].insert(0, facets[framework] + " ");
-  // Hosts that redaction made alike are not one host.
+  // Redacted host names are left out, since different hosts could look the same.
   if (!diagnosis.origin) return;
   const std::string& name = diagnosis.site.host.empty() ? diagnosis.origin->host : diagnosis.site.host;
   if (!name.empty() && shown(name, max_value_bytes) == name) facets[host] = name;
@@ -145,7 +145,7 @@ void Examiner::read_surroundings(const Submission& submission, const Diagnosis& 
   lines.text = without_terminal_codes(std::move(lines.text));
   if (const auto time = dated ? std::nullopt : time_near(lines, origin.line)) report.heading.date = Date{*time, "log"};
   if (detail_ == Detail::page) {
-    // A private key is known by its first line, which may be above those that are shown.
+    // A private key is recognized by its first line, which may be above those that are shown.
     if (contains(lines.text, "PRIVATE KEY")) lines.text = redacted(lines.text);
     report.excerpt = narrow(lines, origin.line - shown_before, origin.line + shown_after);
     report.excerpt.text = redacted(report.excerpt.text);

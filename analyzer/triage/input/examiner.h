@@ -20,7 +20,7 @@ class Examiner {
   // Throws Error if the submission's files cannot be read.
   Report examine(const Submission& submission);
 
-  // Text as it may be shown: redacted if that is wanted, then on one line of about `limit` bytes, and printable.
+  // Returns the text for display: redacted if enabled, on one line of about `limit` bytes, and printable.
   std::string shown(std::string_view text, std::size_t limit = 400) const;
 
  private:
@@ -35,7 +35,7 @@ class Examiner {
   Matcher matcher_;
   Detail detail_;
   bool redact_;
-  std::string spool_prefix_;  // Of the submission at hand. It is no part of a file's name.
+  std::string spool_prefix_;  // The current submission's temporary directory, which is stripped from file names.
 };
 
 }  // namespace checkfail::triage

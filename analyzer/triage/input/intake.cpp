@@ -28,7 +28,7 @@ bool is_our_output(const struct stat& file) {
   return output && output->st_dev == file.st_dev && output->st_ino == file.st_ino;
 }
 
-// All of the text, or more than `max_held` of it.
+// Returns the whole text, or a prefix longer than `max_held` bytes.
 std::string read_start(Source& text) {
   std::array<char, 16384> buffer;
   std::string start;
@@ -104,7 +104,7 @@ class FileIntake {
   std::map<std::string, Submission> jobs_;
 };
 
-// A rank's file that cannot be read must not cost the others.
+// One rank's unreadable file must not prevent reading the others.
 void take_job(const Input& input, const Receiver& receiver) {
   Submission job{.heading = {.name = input.name}};
   const std::size_t slash = input.name.rfind('/');

@@ -5,11 +5,11 @@
 
 namespace checkfail::triage {
 
-// Hands over each report in an input: the file itself, an archive's members and jobs, or an export's issues.
-// What cannot be read becomes a complaint, and what was read before it stands.
+// Submits each report in an input: the file itself, an archive's members and jobs, or an export's issues. Read errors
+// go to `receiver.complain`, and reports read before an error are kept.
 void take_in(const Input& input, const Receiver& receiver);
 
-// Has the system begin to read an input that will be taken in soon, so that no core waits for the disk then.
+// Asks the OS to prefetch an input that will be read soon, so that no core waits for the disk then.
 void read_ahead(const Input& input);
 
 }  // namespace checkfail::triage

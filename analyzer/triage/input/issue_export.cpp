@@ -18,7 +18,7 @@ namespace {
 
 constexpr std::size_t glance = 512;
 
-// The record's own keys, as far as it can be parsed.
+// Returns the record's top-level keys, as far as it can be parsed.
 std::set<std::string> keys_of(const std::string& record) {
   std::set<std::string> keys;
   const auto note = [&](int depth, Json::parse_event_t event, const Json& value) {
@@ -30,7 +30,7 @@ std::set<std::string> keys_of(const std::string& record) {
 }
 
 // A logger's records have keys of their own, such as a level or a time. After other lines, as in a log that prints a
-// request, only a number and a title will do.
+// request, a record needs a number and a title to count as an issue.
 bool are_issue_keys(const std::set<std::string>& keys, bool after_other_lines) {
   static const Pattern known(
       "^(?:assignees|attachments|author|blockedBy|blocking|body|closed|closedAt|closedByPullRequestsReferences|"
@@ -42,7 +42,7 @@ bool are_issue_keys(const std::set<std::string>& keys, bool after_other_lines) {
          std::all_of(keys.begin(), keys.end(), [](const std::string& key) { return known.matches(key); });
 }
 
-// The other names are those of GitHub's REST API.
+// The alternative key names are those of GitHub's REST API.
 Heading heading_of(const Json& issue, const Heading& file, std::int64_t place) {
   static const Pattern web(R"(^(?i:https?)://[A-Za-z0-9][\w.~:/?#@!$&'*+,;=%()\[\]-]*$)");
   constexpr std::size_t max_url_bytes = 2000;
@@ -90,10 +90,10 @@ void gather_text(const Json& issue, Submission& submission) {
 
 Json parse(const std::string& record) {
   Json json = Json::parse(record, nullptr, false);
-  return json.is_discarded() ? Json::parse(printable(record), nullptr, false) : json;  // Invalid UTF-8 may be all.
+  return json.is_discarded() ? Json::parse(printable(record), nullptr, false) : json;  // Retry without invalid UTF-8.
 }
 
-// Where the records begin. A few lines may come first, such as a warning that `2>&1` let in.
+// Where the records begin. A few lines may come first, such as a warning captured by `2>&1`.
 std::optional<std::size_t> start_of_records(Source& text) {
   static const Pattern opening(R"(^((?:[^\n]*\n){0,3}?)\s*(?:\[\s*)*\{\s*")");
   const Match match = opening.find(text.peek(glance));
@@ -110,7 +110,7 @@ bool is_issue_export(Source& text) {
   if (start.size() < glance && empty_list.matches(start)) return true;
   const std::optional<std::size_t> offset = start_of_records(text);
   if (!offset) return false;
-  // The first sound record decides, unless a damaged one before it already did.
+  // The first intact record decides, unless a damaged one before it already did.
   std::optional<bool> verdict;
   int damaged = 0;
   Source records = Source::of_text(text.peek(sample).substr(*offset));

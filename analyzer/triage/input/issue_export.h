@@ -12,7 +12,7 @@ constexpr int export_schema = 1;
 bool is_issue_export(Source& text);
 
 // Submits each issue's title, body, attachments and reporter's comments as one report. `file` is the export's own
-// heading. A damaged record is complained of; an export of a newer schema throws Error.
+// heading. A damaged record goes to `receiver.complain`; a newer schema throws Error.
 void read_issue_export(const Heading& file, Source& text, const Receiver& receiver);
 
 }  // namespace checkfail::triage

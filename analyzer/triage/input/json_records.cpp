@@ -32,15 +32,15 @@ class Splitter {
   }
 
   void finish() {
-    if (depth_ > 0) return end_record("is cut short");
-    if (arrays_ > 0 && !record_.adrift) receiver_({.line = line_, .damage = "is missing: the file is cut short"});
+    if (depth_ > 0) return end_record("is truncated");
+    if (arrays_ > 0 && !record_.adrift) receiver_({.line = line_, .damage = "is missing: the file is truncated"});
   }
 
  private:
   void take(char c) {
-    // Records that begin their lines all do so in one column, and nothing inside them does.
+    // Records that start a line all have the same indentation, which no nested object has. This allows resynchronizing.
     const bool where_records_begin = c == '{' && indent_ >= 0 && indent_ == record_indent_ && !in_string_;
-    if (where_records_begin && depth_ > 0) end_record("is cut short");
+    if (where_records_begin && depth_ > 0) end_record("is truncated");
     if (where_records_begin) record_.adrift = false;
     if (depth_ == 0) {
       take_between(c);
@@ -70,7 +70,7 @@ class Splitter {
   }
 
   void take_in_string(char c) {
-    if (c == '\n') return end_record("is cut short");
+    if (c == '\n') return end_record("is truncated");
     keep({&c, 1});
     after_string_ = c == '"' && !escaped_;
     in_string_ = !after_string_;

@@ -39,7 +39,7 @@ class Lister {
     inputs_[entry->second].job_files.push_back(path);
   }
 
-  // `identity` is the path without links, by which a folder that is reached twice, or in a loop, is known.
+  // `identity` is the canonical path, which detects a directory that is reached twice or through a symlink loop.
   void add_folder(const std::string& folder, const std::string& identity) {
     if (!seen_.insert(identity).second) return;
     enum class Kind { file, subfolder, link };
@@ -65,7 +65,7 @@ class Lister {
       std::error_code ignored;
       if (kind == Kind::file) add_file(path, real_prefix + name, true);
       if (kind == Kind::subfolder) add_folder(path, real_prefix + name);
-      // A link to a folder ("latest", a data set) can lead anywhere, and is followed only when it is named.
+      // A symlink to a directory ("latest", a data set) can lead anywhere, and is followed only when it is named.
       if (kind == Kind::link && !fs::is_directory(path, ignored)) add_path(path);
     }
   }

@@ -168,7 +168,7 @@ class Crew {
 
 ReportSet read_reports(const std::vector<std::string>& paths, const Rulebook& book, const ReadOptions& options) {
   std::vector<Input> inputs = list_inputs(paths);
-  if (inputs.empty()) throw Error(join(paths, ", ") + ": no file is there; give the folder that holds the logs");
+  if (inputs.empty()) throw Error(join(paths, ", ") + ": no files found; pass the directory that contains the logs");
   std::deque<Result> results = Crew(std::move(inputs), book, options).run();
   std::sort(results.begin(), results.end(), [](const Result& a, const Result& b) { return a.position < b.position; });
 

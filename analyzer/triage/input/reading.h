@@ -18,7 +18,7 @@ struct Progress {
 struct ReadOptions {
   Detail detail = Detail::summary;
   bool redact = true;
-  int threads = 0;                                // 0 for one a core.
+  int threads = 0;                                // 0 for one thread per core.
   std::function<void(const Progress&)> progress;  // Optional. Called now and then, on the caller's thread.
 };
 
@@ -30,7 +30,7 @@ struct ReportSet {
 };
 
 // Diagnoses every report under these paths. The result is in the order of the inputs, however many threads ran.
-// An issue that two exports hold counts once, as the later one has it. Throws Error if nothing could be read.
+// An issue in two exports counts once, in its later version. Throws Error if nothing could be read.
 ReportSet read_reports(const std::vector<std::string>& paths, const Rulebook& book, const ReadOptions& options);
 
 }  // namespace checkfail::triage

@@ -19,7 +19,7 @@ namespace {
 namespace fs = std::filesystem;
 
 [[noreturn]] void fail(const std::string& what) {
-  throw Error(fmt::format("cannot {}: {}; set TMPDIR to a folder with room", what, std::strerror(errno)));
+  throw Error(fmt::format("cannot {}: {}; set TMPDIR to a directory with free space", what, std::strerror(errno)));
 }
 
 }  // namespace
@@ -27,7 +27,7 @@ namespace fs = std::filesystem;
 Spool::Spool() {
   const char* chosen = std::getenv("TMPDIR");
   folder_ = std::string(chosen != nullptr && *chosen != 0 ? chosen : "/tmp") + "/checkfail-XXXXXX";
-  if (mkdtemp(folder_.data()) == nullptr) fail("make a temporary folder");
+  if (mkdtemp(folder_.data()) == nullptr) fail("create a temporary directory");
 }
 
 Spool::~Spool() {
@@ -38,7 +38,7 @@ Spool::~Spool() {
 std::string Spool::store(std::string_view name, std::string_view start, Source& rest) const {
   constexpr std::size_t max_part_bytes = 200;
   constexpr std::size_t chunk = 65536;
-  // The name comes from an archive, and must not lead out of the folder.
+  // The name comes from an archive, and must not escape the directory.
   std::string path = folder_;
   for (const std::string_view part : split(name, '/')) {
     if (!part.empty() && part != "." && part != "..") path.append("/").append(part.substr(0, max_part_bytes));

@@ -7,8 +7,8 @@
 
 namespace checkfail::triage {
 
-// A private temporary folder for text that cannot be read twice where it is (in an archive, or a pipe) and is too
-// large to hold, or is one of a job's several files. It is removed with its content. Calls throw Error.
+// A private temporary directory for text that cannot be reread in place (in an archive or a pipe) and is either too
+// large for memory or one of a job's several files. The destructor removes it with its contents. Calls throw Error.
 class Spool {
  public:
   Spool();
@@ -16,7 +16,7 @@ class Spool {
   Spool(const Spool&) = delete;
   Spool& operator=(const Spool&) = delete;
 
-  // Stores `start` and then the rest, under a path that ends in `name` as far as is safe, and gives that path.
+  // Writes `start` and then `rest` to a file whose path ends in a sanitized `name`. Returns that path.
   std::string store(std::string_view name, std::string_view start, Source& rest) const;
 
   const std::string& folder() const { return folder_; }

@@ -16,16 +16,16 @@ struct Text {
   std::string content;
 };
 
-// One report, not yet diagnosed. It is either `texts` or, where those would be large or a job's files, `paths`.
+// One report, not yet diagnosed. It uses `texts`, or `paths` for large inputs and for a job's files.
 struct Submission {
   Heading heading;
   std::vector<Text> texts;
   std::vector<std::string> paths;
-  std::unique_ptr<Spool> spool;  // Holds the paths, if they are copies.
+  std::unique_ptr<Spool> spool;  // Owns the files at `paths`, if they are temporary copies.
   std::vector<std::string> notes;
 };
 
-// Takes what a reader finds, in the order of its input.
+// Receives what a reader finds, in input order.
 struct Receiver {
   std::function<void(Submission)> submit;
   std::function<void(const std::string& problem)> complain;

@@ -11,7 +11,7 @@ namespace checkfail::triage {
 namespace {
 
 // A spreadsheet runs a cell that begins like a formula, even a quoted one, and rewrites one that looks like a number
-// or a date. An apostrophe stops both. Where semicolons part the cells, a cell also begins after each of those.
+// or a date. An apostrophe stops both. In some locales a semicolon also starts a new cell.
 std::string text_cell(std::string_view text) {
   static const Pattern formula(R"((^|;)([\s"]*(?:[=+@-]|\xEF\xBC[\x9D\x8B\x8D\xA0])))");  // And their wide forms.
   static const Pattern value(R"((?i)^\s*(?:[$(]?[\d.][\d\s.,:/e+%)-]*|true|false)$)");

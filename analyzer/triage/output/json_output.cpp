@@ -63,7 +63,7 @@ OrderedJson cause_json(const CauseGroup& cause, bool with_links) {
   return json;
 }
 
-// What a report lacks is left out, which keeps 100,000 of them small.
+// Empty fields are omitted, which keeps the output small for 100,000 reports.
 OrderedJson report_json(const Report& report) {
   constexpr std::size_t max_fields = 24;
   const Heading& heading = report.heading;
@@ -122,7 +122,7 @@ class AdviceTable {
   std::vector<const Report*> givers_;
 };
 
-// An item a line, and only one in memory.
+// Writes one item per line, with only one in memory at a time.
 void write_list(const Sink& sink, const std::string& key, const auto& items, const auto& json_of) {
   sink(",\n\"" + key + "\":[");
   const char* separator = "\n";

@@ -15,14 +15,14 @@ namespace {
 constexpr std::size_t max_markdown_fingerprints = 10;
 constexpr std::size_t max_markdown_links = 5;
 
-// Unlike markdown::code() it does not redact, which was the reader's choice to make.
+// Unlike markdown::code() it does not redact, since the user's redaction setting was applied on input.
 std::string verbatim(std::string_view text) {
   std::string ticks = "`";
   while (contains(text, ticks)) ticks += '`';
   return text.empty() ? "" : fmt::format("{} {} {}", ticks, text, ticks);
 }
 
-// A bar ends a table's cell even inside a code span.
+// A "|" ends a table cell even inside a code span.
 std::string cell(std::string_view text) {
   static const Pattern bar(R"(\\*\|)");
   return " " + bar.replace_all(text, R"(\\|)") + " |";

@@ -6,7 +6,7 @@
 #include "report/page.h"
 #include "triage/groups.h"
 
-// One file a format; docs/triage.md describes them. Each writes in pieces, since the whole can be large.
+// One source file per format; docs/triage.md describes them. Each writes in pieces, since the whole can be large.
 
 namespace checkfail::triage {
 
@@ -16,6 +16,6 @@ void write_text(const Triage& triage, Terminal terminal, const Sink& sink);
 void write_markdown(const Triage& triage, const Sink& sink);
 void write_csv(const Triage& triage, const Sink& sink);
 void write_json(const Triage& triage, const Sink& sink);
-void write_html(const Triage& triage, const Sink& sink);  // Wants reports that were read with Detail::page.
+void write_html(const Triage& triage, const Sink& sink);  // Needs reports that were read with Detail::page.
 
 }  // namespace checkfail::triage

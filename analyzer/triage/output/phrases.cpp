@@ -44,7 +44,7 @@ std::string date_caveat(const Triage& triage) {
   if (triage.dated_by_file == 0) return "";
   return fmt::format(
       "For {} with no date in the log, the file's time {}", counted(triage.dated_by_file, "failure"),
-      triage.file_dates_used ? "stands in." : "is not used: the files seem to have been copied together.");
+      triage.file_dates_used ? "is used instead." : "is not used: the files seem to have been copied together.");
 }
 
 std::string confidence_of(const Group& group) {
@@ -95,7 +95,7 @@ std::string draft_command(const Group& fingerprint) {
   for (const Report* report : fingerprint.reports) {
     const std::string& input = report->heading.input;
     if (report->cause != unrecognized || words.size() == max_logs) break;
-    // shell_path() takes a colon to part a list of paths.
+    // Not shell_path(), which treats a colon as a path list separator.
     const std::string word = input.starts_with("~/")  ? "~/" + shell_quote(input.substr(2))
                              : input.starts_with('-') ? shell_quote("./" + input)
                                                       : shell_quote(input);

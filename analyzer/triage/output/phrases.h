@@ -5,17 +5,17 @@
 
 #include "triage/groups.h"
 
-// The phrases that triage's outputs share. They hold reports' text: each format makes it safe.
+// The phrases that triage's outputs share. They contain text from reports, which each format must escape.
 
 namespace checkfail::triage {
 
 std::string totals_of(const Triage& triage);    // "240 reports: 224 failures of 57 causes, ...".
-std::string date_caveat(const Triage& triage);  // Empty unless some dates are only those of files.
+std::string date_caveat(const Triage& triage);  // Empty unless some dates are only file modification times.
 std::string confidence_of(const Group& group);  // "likely", or "3 likely, 1 possible".
 std::string period_of(const Group& group);      // "2025-01-03 to 2025-02-11"; empty if undated.
 std::string owner_of(const CauseGroup& cause);  // "hardware; a retry can help".
 
-// "PyTorch (3), JAX", "CUDA 12.1": frameworks, versions and cards, the commonest few of each.
+// "PyTorch (3), JAX", "CUDA 12.1": frameworks, versions and GPUs, the commonest few of each.
 std::vector<std::string> setup_of(const Group& group);
 
 // A fingerprint's traits that its cause does not show already.

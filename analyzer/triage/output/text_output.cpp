@@ -13,7 +13,7 @@ namespace {
 constexpr std::size_t count_width = 6;
 constexpr std::size_t margin = count_width + 2;
 constexpr std::size_t max_fingerprints = 3;
-constexpr std::size_t max_unrecognized = 20;  // Each of those is a task, so more are shown.
+constexpr std::size_t max_unrecognized = 20;  // Each needs a new rule, so more are shown.
 constexpr std::size_t max_links = 3;
 
 std::string right_aligned(const std::string& text, std::size_t width) {
@@ -25,7 +25,7 @@ std::string cut(std::string_view text, std::size_t width) {
   return std::string(text.substr(0, character_start(text, width - 3))) + "...";
 }
 
-// As many as fit the line, and never a part of one.
+// Returns as many whole links as fit on the line.
 std::string links_of(const std::vector<const Report*>& reports, std::size_t width) {
   std::vector<std::string> links;
   std::size_t used = std::string_view(" and 1000 more").size();
@@ -117,7 +117,8 @@ void write_text(const Triage& triage, Terminal terminal, const Sink& sink) {
   for (const Unreadable& item : triage.report_set.unreadable) page.pad_to(2).put(item.problem).end_line();
   if (!triage.causes.empty()) {
     page.gap().paragraph(
-        date_caveat(triage) + " `--format html` shows every report, and `checkfail explain ID` a cause.", Ink::dim);
+        date_caveat(triage) + " `--format html` shows every report, and `checkfail explain ID` describes a cause.",
+        Ink::dim);
   }
   for (const std::string& note : triage.report_set.notes) page.gap().put("note: ", Ink::bold).paragraph(note);
   sink(page.text());

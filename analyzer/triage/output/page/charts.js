@@ -35,7 +35,7 @@ function frameworkChart(reports) {
   return barChart("framework", groupBy(reports, facets.framework[1]), 4, "span.one-line");
 }
 
-// Each unit numbers its periods: `index` gives a time's period, and `start` a period's first moment.
+// Each unit numbers its periods: `index` returns a time's period, and `start` a period's first moment.
 function timeUnits() {
   const even = (name, size, label, offset = 0) => ({
     name,
@@ -113,7 +113,7 @@ function patternList(reports) {
       found.push({ id, traits: ownTraits(group, cause), fingerprint: group.fingerprint });
     }
   }
-  // A version, card or host tells more than a framework, which each group's own line names.
+  // A version, GPU or host is more informative than the framework, which each group's summary already shows.
   const telling = found
     .map((group) => ({ ...group, traits: group.traits.filter((trait) => trait.fact !== "framework") }))
     .filter(({ traits }) => traits.length > 0)

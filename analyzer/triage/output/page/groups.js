@@ -79,7 +79,7 @@ function reportBody(report) {
       ["Why", sentence(why)],
       ["Fix", fixes.map(fix)],
       ["To be sure", sentence(decide)],
-      ["Or else", (report.other_causes ?? []).map((id) => el("code.tag", {}, id))],
+      ["Other causes", (report.other_causes ?? []).map((id) => el("code.tag", {}, id))],
       ["Note", (report.notes ?? (report.fingerprint ? [] : ["no error was found in its text"])).join("; ")],
     ]),
   ];

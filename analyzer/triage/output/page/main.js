@@ -1,9 +1,9 @@
-// The controls, and drawing the page anew when a choice changes.
+// The controls, and redrawing the page when a filter changes.
 
 const byId = (id) => document.getElementById(id);
 const menus = new Map();
 
-// An empty value takes a choice back. `reveal` scrolls to the groups.
+// An empty value clears that filter. `reveal` scrolls to the groups.
 function choose(changes, reveal = false) {
   for (const [key, value] of Object.entries(changes)) {
     if (value) choices.set(key, value);
@@ -48,7 +48,7 @@ function draw() {
   }
   byId("chosen").replaceChildren(...chosenTags());
   byId("file-dates").checked = usesFileDates();
-  const privacy = data.redacted ? "Secrets, addresses and home folders are redacted" : "Not redacted";
+  const privacy = data.redacted ? "Secrets, addresses and home directories are redacted" : "Not redacted";
   byId("subtitle").textContent = [periodOf(failures), privacy, ...data.notes].filter(Boolean).join(" · ");
 
   byId("cause-chart").replaceChildren(causeChart(failed(fitting)));
@@ -83,7 +83,7 @@ function addTotals() {
   byId("totals").append(...all.filter(Boolean));
 }
 
-// The other facets are chosen from a group's set-up.
+// The other facets are chosen from a group's setup tags.
 function addMenus() {
   for (const key of ["framework", "cuda", "cudnn", "gpu", "host", "confidence", "owner", "state", "label"]) {
     const [name, valuesOf] = facets[key];

@@ -1,4 +1,4 @@
-// The reports, and which of them the reader has asked for.
+// The reports, and the filters that select among them.
 "use strict";
 
 const data = JSON.parse(document.getElementById("data").textContent);
@@ -14,7 +14,7 @@ const facets = {
   cuda: ["CUDA", stated("cuda")],
   cudnn: ["cuDNN", stated("cudnn")],
   driver: ["Driver", stated("driver")],
-  gpu: ["Card", stated("gpu")],
+  gpu: ["GPU", stated("gpu")],
   python: ["Python", stated("python")],
   os: ["System", stated("os")],
   host: ["Host", stated("host")],
@@ -24,7 +24,7 @@ const facets = {
   label: ["Label", (report) => report.labels ?? []],
 };
 
-// The choices live in the address, so that Back undoes one and a view can be passed on.
+// Filters are stored in the URL, so that Back undoes one and a view can be shared.
 let choices = new URLSearchParams(location.hash.slice(1));
 
 function usesFileDates() {
@@ -47,7 +47,7 @@ function searchText(report) {
   return (report.searchText ??= all.join("\n").toLowerCase());
 }
 
-// The reports that fit every choice but the cause. Each word, or "quoted phrase", of a search must be found.
+// The reports that match every filter except the cause. Each word, or "quoted phrase", of a search must be found.
 function chosenReports() {
   let reports = data.reports;
   for (const [key, [, valuesOf]] of Object.entries(facets)) {
@@ -75,7 +75,7 @@ function groupBy(reports, valuesOf) {
   return [...groups].sort((a, b) => b[1].length - a[1].length || (a[0] < b[0] ? -1 : 1));
 }
 
-// [level, count], surest first.
+// [level, count], highest confidence first.
 function confidences(reports) {
   const groups = new Map(groupBy(reports, (report) => [report.confidence ?? report.cause]));
   return levels.filter((level) => groups.has(level)).map((level) => [level, groups.get(level).length]);
@@ -85,7 +85,7 @@ const number = new Intl.NumberFormat("en-US").format;
 const counted = (n, noun) => `${number(n)} ${noun}${n === 1 ? "" : "s"}`;
 const stamp = (time, length = 10) => new Date(time).toISOString().slice(0, length).replace("T", " ");
 
-// "cuDNN 9.1". A framework or a card needs no label.
+// "cuDNN 9.1". A framework or a GPU needs no label.
 function labelled(key, value) {
   return key.startsWith("framework") || key === "gpu" ? value : `${facets[key][0]} ${value}`;
 }
@@ -96,7 +96,7 @@ function periodOf(reports) {
   return stamp(first) === stamp(last) ? stamp(first) : `${stamp(first)} to ${stamp(last)}`;
 }
 
-// The one way that the page is built. Strings become text nodes, so nothing from a log is ever read as HTML.
+// All elements are built here. Strings become text nodes, so nothing from a log is ever parsed as HTML.
 function el(tagAndClasses, properties, ...children) {
   const [tag, ...classes] = tagAndClasses.split(".");
   const element = Object.assign(document.createElement(tag), properties);

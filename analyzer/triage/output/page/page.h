@@ -4,7 +4,7 @@
 
 namespace checkfail::triage {
 
-// The files of this folder as one HTML page, split where its JSON goes. embed.cmake defines them.
+// The files of this directory as one HTML page, split where its JSON goes. embed.cmake defines them.
 extern const std::string_view page_before_data;
 extern const std::string_view page_after_data;
 
