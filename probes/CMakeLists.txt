@@ -9,7 +9,7 @@ if(CHECKFAIL_GPU_PROBES)
   file(GLOB gpu_sources CONFIGURE_DEPENDS gpu/*.cpp)
 endif()
 
-# It links no CUDA library, and nothing but glibc dynamically: the libraries that it opens are the suspects.
+# It links no CUDA library, and only glibc dynamically, so that it does not affect the libraries under test.
 add_executable(checkfail-probe ${sources} ${gpu_sources})
 target_include_directories(checkfail-probe PRIVATE .)
 target_link_libraries(checkfail-probe PRIVATE deps::json deps::elf deps::re2 ${CMAKE_DL_LIBS})
@@ -19,7 +19,7 @@ if(CHECKFAIL_GPU_PROBES)
   target_compile_definitions(checkfail-probe PRIVATE CHECKFAIL_GPU_PROBES)
 endif()
 
-# A search path in the probe would change which cuDNN it finds, and conda-forge's compilers always add one.
+# An RPATH in the probe would change which cuDNN it finds, and conda-forge's compilers always add one.
 get_target_property(re2_folder deps::re2 SHARED_LIBRARY_FOLDER)
 get_target_property(elf_folder deps::elf SHARED_LIBRARY_FOLDER)
 set(shared_folders ${re2_folder} ${elf_folder})
@@ -27,7 +27,7 @@ list(FILTER shared_folders EXCLUDE REGEX NOTFOUND)
 set_property(TARGET checkfail-probe PROPERTY SHARED_LIBRARY_FOLDERS ${shared_folders})
 if(shared_folders)
   message(WARNING "There is no static RE2 or libelf, so this checkfail-probe needs shared ones, and RE2 brings its "
-                  "libstdc++ into the libraries under test. docs/install.md says what follows from that.")
+                  "libstdc++ into the libraries under test. docs/install.md explains the consequences.")
 endif()
 cmake_path(GET CMAKE_CXX_COMPILER PARENT_PATH compiler_folder)
 if(shared_folders OR EXISTS ${compiler_folder}/../conda-meta)

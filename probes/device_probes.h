@@ -4,7 +4,7 @@
 
 namespace probe {
 
-// The probes that ask a card, or work on one.
+// The probes that query a GPU or run work on one.
 Verdict devices(const Request& request);
 Verdict cuda(const Request& request);
 Verdict cudnn_create(const Request& request);

@@ -15,7 +15,7 @@ namespace {
 
 using Values = std::map<std::string, std::string>;
 
-// The first group, which is empty if the pattern has none; nothing if there is no match.
+// Returns the first capture group, which is empty if the pattern has none; nullopt if there is no match.
 std::optional<std::string> search(const std::string& pattern, std::string_view text) {
   const RE2 expression("(?m:" + pattern + ")()", RE2::Latin1);
   std::string group;
@@ -33,7 +33,7 @@ std::optional<std::string> apply(const BuildCheck& check, const std::string& pat
   return std::count(elf->sections.begin(), elf->sections.end(), check.section) > 0 ? std::optional(path) : std::nullopt;
 }
 
-// The first check to give an observation stands.
+// The first check to set an observation wins.
 Values inspect(const Framework& framework, const Installation& installation) {
   Values found;
   for (const BuildCheck& check : framework.checks) {
@@ -57,13 +57,13 @@ std::string describe(const std::string& id, Values found) {
   const std::string flavour = found["build.flavour"];
   text += flavour == "cpu"   ? ", a CPU build"
           : flavour == "gpu" ? ", a GPU build"
-                             : ", whose files do not tell CPU from GPU";
+                             : ", whose files do not show whether it is a CPU or GPU build";
   if (found.contains("build.cuda")) text += " for CUDA " + found["build.cuda"];
   if (found.contains("build.cudnn")) text += " with cuDNN " + found["build.cudnn"];
   return text;
 }
 
-// A large library takes seconds to read from a cold disk, so this is done only when there is a card to compare with.
+// A large library takes seconds to read from a cold disk, so this is done only when there is a GPU to compare with.
 void compare_with_gpu(const std::string& capability, Values& found) {
   unsigned major = 0;
   unsigned minor = 0;
@@ -85,7 +85,7 @@ std::string misfit(Values found) {
   return found["build.fits"] == "false" ? ", with no code for compute capability " + found["build.capability"] : "";
 }
 
-// A program of no known framework may hold kernels itself.
+// A program that uses no known framework may contain kernels itself.
 Verdict program_build(const Request& request, const Installation& installation, Verdict otherwise) {
   Values found{{"build.kernels", installation.executable()}};
   compare_with_gpu(request.argument("capability"), found);
@@ -110,7 +110,7 @@ Verdict framework_build(const Request& request) {
   const Installation installation(request);
   if (request.frameworks.empty())
     return program_build(request, installation, skipped("the log does not say which framework it is from"));
-  if (installation.unreadable()) return skipped(request.python + " did not say where its packages are");
+  if (installation.unreadable()) return skipped(request.python + " did not report where its packages are");
   bool fits = true;
   std::vector<std::string> descriptions;
   std::vector<std::pair<std::string, Values>> installed;
@@ -128,7 +128,7 @@ Verdict framework_build(const Request& request) {
         skipped(request.frameworks.size() == 1 ? "no files of " + request.frameworks[0].id + " were found here"
                                                : "no known framework is installed here"));
   for (const auto& [id, found] : installed) {
-    // With several frameworks, each has names of its own, which no rule mistakes for those of the one that crashed.
+    // With several frameworks, names are prefixed, so that no rule mistakes them for the crashed framework's.
     const std::string prefix = installed.size() == 1 ? "" : id + ".";
     observe(prefix + "build.framework", id);
     for (const auto& [name, value] : found) observe(prefix + name, value);

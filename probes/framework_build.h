@@ -6,7 +6,8 @@
 
 namespace probe {
 
-// The CUDA release that the framework was built for. Empty if its files do not tell, or several are installed.
+// Returns the CUDA release that the framework was built for; empty if its files do not record it, or several CUDA
+// frameworks are installed.
 std::string built_for_cuda(const Request& request, const Installation& installation);
 
 }  // namespace probe

@@ -24,7 +24,7 @@ std::string gibibytes(std::uint64_t bytes) {
   return bytes < 1ULL << 30U ? std::to_string(bytes >> 20U) + " MiB" : std::to_string(bytes >> 30U) + " GiB";
 }
 
-// Gives the size, or 0.
+// Returns the file system's size, or 0 if it is unknown.
 std::uint64_t observe_space(const std::string& name, const char* folder) {
   struct statvfs space {};
   if (statvfs(folder, &space) != 0 || space.f_blocks == 0) return 0;
@@ -33,7 +33,7 @@ std::uint64_t observe_space(const std::string& name, const char* folder) {
   return space.f_blocks * space.f_frsize;
 }
 
-// The number after `key` in a file of keys and numbers, or the first number if there is no key.
+// Returns the number after `key` in a file of keys and numbers, or the first number if `key` is empty.
 std::optional<std::uint64_t> number_in(const fs::path& path, const std::string& key = "") {
   std::ifstream file(path);
   for (std::string word; !key.empty() && file >> word && word != key;) continue;
@@ -41,7 +41,8 @@ std::optional<std::uint64_t> number_in(const fs::path& path, const std::string& 
   return file >> number ? std::optional(number) : std::nullopt;
 }
 
-// The lowest limit from this process's group up. Inside a container the mount's root is the group itself.
+// Returns the lowest memory limit of this process's cgroup and its ancestors. In a container, the mount's root is the
+// cgroup itself.
 std::optional<std::uint64_t> observe_cgroup(std::uint64_t memory) {
   std::optional<std::uint64_t> lowest;
   std::optional<std::uint64_t> kills;
@@ -88,7 +89,7 @@ void observe_processor() {
   }
 }
 
-// A failing card repeats itself, so only the last of each kind is kept: its card, and its number.
+// A failing GPU repeats its errors, so only the last line for each GPU and Xid number is kept.
 void observe_xids(const std::vector<KernelLine>& xids) {
   constexpr std::size_t max_kept = 16;
   constexpr std::size_t longest = 200;
@@ -102,7 +103,7 @@ void observe_xids(const std::vector<KernelLine>& xids) {
   if (!lines.empty()) observe("host.xids", join(lines, "\n"));
 }
 
-// Machines of one model differ by a few pages, and a missing module takes far more.
+// Rounds, because identical machines differ by a few pages, while a missing memory module changes far more.
 std::string roughly(std::uint64_t bytes) {
   std::uint64_t step = 1ULL << 30U;
   while (bytes / step >= 64) step *= 2;
@@ -121,7 +122,7 @@ Verdict host(const Request&) {
   observe("host.swap", std::to_string(std::uint64_t{machine.totalswap} * machine.mem_unit));
   const auto limit = observe_cgroup(memory);
   const std::uint64_t shm = observe_space("shm", "/dev/shm");
-  announce("statvfs");  // The working folder may be on a server that is gone.
+  announce("statvfs");  // The working directory may be on an unreachable file server.
   observe_space("disk", ".");
   observe_limits();
   observe_processor();
@@ -131,7 +132,7 @@ Verdict host(const Request&) {
   const std::vector<KernelLine> xids = kernel_log_lines("NVRM: Xid");
   if (!xids.empty()) {
     observe_xids(xids);
-    detail += "; the kernel's log has " + std::to_string(xids.size()) + " Xid lines, the last: " + xids.back().text;
+    detail += "; the kernel log has " + std::to_string(xids.size()) + " Xid line(s), the last: " + xids.back().text;
   }
   return passed(detail);
 }

@@ -16,7 +16,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// Lines that begin with a marker: a site hook may print too. The script is valid from Python 2.7 on.
+// Only lines that begin with a marker are read, since a site hook may print too. The script works from Python 2.7 on.
 std::vector<std::string> ask_interpreter(const std::string& python) {
   announce(python);
   setenv("CHECKFAIL_PYTHON", python.c_str(), 1);  // So that the path never becomes part of a shell line.
@@ -80,7 +80,7 @@ std::vector<std::string> Installation::find(const std::string& pattern) const {
     });
     return files;
   }
-  // A package in an earlier folder hides one of its name in a later folder, files and all.
+  // A package in an earlier directory shadows all the files of a package with the same name in a later one.
   const std::string package = pattern.substr(0, pattern.find('/'));
   for (const std::string& folder : import_path_) {
     std::vector<std::string> files = find_files(folder, pattern);

@@ -13,17 +13,18 @@ class Installation {
   // Asks the interpreter for its search path. Imports no package.
   explicit Installation(const Request& request);
 
-  // Resolves a path of the rules: under the first folder of sys.path that has it, or, after "@prefix/", under the
-  // environment's root, or, after "@program/", among the program and the libraries beside or linked to it.
+  // Returns the files that match a path pattern from the rules, possibly none. It looks under the first sys.path
+  // directory that has a match; or, after "@prefix/", under the environment's root; or, after "@program/", among the
+  // program and the libraries next to or linked to it.
   std::vector<std::string> find(const std::string& pattern) const;
 
-  // The ELF file that the process starts from, with links and shims resolved. May be empty.
+  // The ELF file that the process starts from, with symlinks and shims resolved. May be empty.
   const std::string& executable() const { return executable_; }
 
   const std::string& prefix() const { return prefix_; }
   const std::vector<std::string>& import_path() const { return import_path_; }
 
-  // Whether the interpreter was asked and gave no answer, so that nothing is known of its packages.
+  // Whether the interpreter was queried and did not respond, so that its packages are unknown.
   bool unreadable() const { return unreadable_; }
 
  private:

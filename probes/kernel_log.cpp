@@ -10,11 +10,11 @@
 namespace probe {
 
 std::vector<KernelLine> kernel_log_lines(const std::string& part) {
-  constexpr int read_all = 3;  // Leaves the log as it is.
+  constexpr int read_all = 3;  // Does not clear the log.
   std::string log(4UL << 20U, '\0');
   const int size = klogctl(read_all, log.data(), static_cast<int>(log.size()));
   log.resize(size > 0 ? static_cast<std::size_t>(size) : 0);
-  // Its stamps count from the boot, and stand still during a suspend, as the monotonic clock does.
+  // Its timestamps count from boot and pause during a suspend, like the monotonic clock.
   timespec awake{};
   clock_gettime(CLOCK_MONOTONIC, &awake);
   const std::int64_t boot = std::time(nullptr) - awake.tv_sec;

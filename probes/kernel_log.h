@@ -8,10 +8,10 @@ namespace probe {
 
 struct KernelLine {
   std::string text;
-  std::int64_t time = 0;  // In seconds since 1970; 0 if the kernel does not stamp its lines.
+  std::int64_t time = 0;  // Unix time; 0 if the kernel does not timestamp its lines.
 };
 
-// The lines of the kernel's log that hold `part`, oldest first. None where this user may not read it.
+// Returns the kernel log lines that contain `part`, oldest first; none if this user may not read the log.
 std::vector<KernelLine> kernel_log_lines(const std::string& part);
 
 }  // namespace probe

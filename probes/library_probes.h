@@ -4,7 +4,7 @@
 
 namespace probe {
 
-// The probes of what is installed and what loads. They need no GPU.
+// The probes that check what is installed and what loads. They need no GPU.
 Verdict framework_build(const Request& request);
 Verdict packages(const Request& request);
 Verdict symbols(const Request& request);

@@ -37,5 +37,5 @@ int main(int argc, char** argv) {
   } catch (const probe::Verdict& verdict) {
     probe::conclude(verdict);
   }
-  _exit(0);  // The destructors of a broken library could hang or crash after the answer is given.
+  _exit(0);  // The destructors of a broken library could hang or crash after the result is sent.
 }

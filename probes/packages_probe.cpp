@@ -32,7 +32,7 @@ bool is_importable(const Installation& installation, const std::string& module) 
   });
 }
 
-// Packages that conda or the system installed often have no dist-info, and their makers change what they require.
+// Packages installed by conda or the system often have no dist-info, and their packagers change their requirements.
 void find_unmet(const Installation& installation, const Installed& installed, std::vector<Problem>& problems) {
   static const RE2 unconditional(R"(([\w.-]+)\s*(?:\[[^\]]*\])?\s*\(?([^;()@]*)\)?\s*)");
   for (const auto& [name, distribution] : installed) {
@@ -85,15 +85,15 @@ void find_shadowed(const std::vector<Distribution>& all, const Installed& instal
     if (first.version == hidden.version || first.folder == hidden.folder ||
         first.folder.find("/.local/lib/") == std::string::npos)
       continue;
-    if (hidden.folder.starts_with("/usr/lib"))
-      continue;  // EnvironmentMatch in for the system's packages is what ~/.local is for.
-    problems.push_back({"shadowed",
-                        {hidden.name},
-                        hidden.name + " " + first.version + " in ~/.local hides the environment's " + hidden.version});
+    if (hidden.folder.starts_with("/usr/lib")) continue;  // Overriding system packages is what ~/.local is for.
+    problems.push_back(
+        {"shadowed",
+         {hidden.name},
+         hidden.name + " " + first.version + " in ~/.local shadows the environment's " + hidden.version});
   }
 }
 
-// One of each kind, since reports are pasted.
+// Records only one of each kind, to keep pasted reports short.
 void observe_problems(const std::vector<Problem>& problems, const std::string& suspect) {
   std::map<std::string, std::string> firsts;
   for (const Problem& problem : problems) {
@@ -108,7 +108,7 @@ void observe_problems(const std::vector<Problem>& problems, const std::string& s
 Verdict packages(const Request& request) {
   if (request.python.empty()) return skipped("there is no Python to test");
   const Installation installation(request);
-  if (installation.unreadable()) return skipped(request.python + " did not say where its packages are");
+  if (installation.unreadable()) return skipped(request.python + " did not report where its packages are");
   const std::vector<Distribution> all = read_distributions(installation.import_path());
   Installed installed;
   for (const Distribution& distribution : all) installed.emplace(distribution.name, distribution);
@@ -122,7 +122,7 @@ Verdict packages(const Request& request) {
   if (const std::string module = request.argument("module"); RE2::FullMatch(module, R"(\w+)")) {
     const bool present = is_importable(installation, module);
     observe("packages.module", present ? "present" : "absent");
-    if (!present) return failed("no folder of this Python's path has " + module);
+    if (!present) return failed("no directory on this Python's sys.path has " + module);
   }
   if (problems.empty()) return passed("no conflict among " + std::to_string(installed.size()) + " packages");
   return failed(problems[0].text +

@@ -6,18 +6,18 @@
 
 namespace probe {
 
-// Leaves out empty parts.
+// Omits empty parts.
 std::vector<std::string> split(const std::string& text, char separator);
 std::string join(const std::vector<std::string>& parts, std::string_view separator);
 
-// The paths under `folder` that fit a shell pattern, by name.
+// Returns the paths under `folder` that match a glob pattern, sorted by name.
 std::vector<std::string> find_files(const std::string& folder, const std::string& pattern);
 
 bool is_file(const std::string& path);
 std::string folder_of(const std::string& path);
 std::string name_of(const std::string& path);
 
-// The value of an environment variable; empty if it is not set.
+// Returns the value of an environment variable; empty if it is not set.
 std::string variable(const char* name);
 
 // A regular file's bytes. Empty for anything that cannot be read.

@@ -19,7 +19,7 @@ using Probes = std::map<std::string, Probe>;  // By id.
 
 Verdict host(const Request& request);
 
-// Not a probe of the rules: it tells checkfail which folders the interpreter imports installed code from.
+// Not used by the rules: it reports which directories the interpreter imports installed code from.
 Verdict interpreter(const Request& request);
 
 }  // namespace probe

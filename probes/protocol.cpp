@@ -13,7 +13,7 @@ using Strings = std::vector<std::string>;
 using Values = std::map<std::string, std::string>;
 
 void send(const Json& message) {
-  // Libraries print on standard output, so results have a descriptor of their own. Run by hand, there is none.
+  // Libraries print on standard output, so results use descriptor 3. It is not open when the probe is run by hand.
   static const int channel = fcntl(3, F_GETFD) >= 0 ? 3 : STDOUT_FILENO;
   const std::string line = message.dump(-1, ' ', false, Json::error_handler_t::replace) + "\n";
   for (std::size_t sent = 0; sent < line.size();) {
@@ -34,7 +34,7 @@ Request parse_request(const std::string& text) {
   try {
     const Json json = Json::parse(text);
     if (json.at("schema") != 1)
-      throw skipped("checkfail-probe is from another release than checkfail; install both together");
+      throw skipped("checkfail-probe is from a different release than checkfail; install both together");
     Request request{text, json.at("id"), json.value("arguments", Values()), json.value("python", ""),
                     json.value("program", "")};
     request.seconds = json.value("seconds", 0U);
@@ -48,7 +48,7 @@ Request parse_request(const std::string& text) {
     }
     return request;
   } catch (const Json::exception& error) {
-    throw skipped(std::string("the request is not understood: ") + error.what());
+    throw skipped(std::string("cannot parse the request: ") + error.what());
   }
 }
 

@@ -24,7 +24,7 @@ struct Framework {
 };
 
 struct Request {
-  std::string text;  // As it was given.
+  std::string text;  // The original JSON.
   std::string id;
   std::map<std::string, std::string> arguments;
   std::string python;
@@ -35,7 +35,7 @@ struct Request {
   std::string argument(const std::string& name) const;  // Empty if absent.
 };
 
-// How a probe ends. Probes return one, or throw one from deep inside.
+// A probe's result. Probes return one, or throw one from a nested call.
 struct Verdict {
   std::string status;
   std::string detail;
@@ -51,10 +51,10 @@ inline Verdict skipped(std::string detail) {
   return {"skipped", std::move(detail)};
 }
 
-// Throws a Verdict for a request that it cannot understand.
+// Throws a Verdict for a request that it cannot parse.
 Request parse_request(const std::string& text);
 
-// Each line is written at once, so that it outlives a crash. Announce every call that may not return.
+// Each line is written immediately, so that it survives a crash. Announce every call that may not return.
 void announce(const std::string& call);
 void observe(const std::string& name, const std::string& value);
 void conclude(const Verdict& verdict);

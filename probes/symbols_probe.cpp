@@ -28,7 +28,7 @@ std::string demangle(const std::string& symbol) {
   return text ? text.get() : symbol;
 }
 
-// The same text for a function under either of GCC's string ABIs.
+// Returns the same text for a function under either of GCC's string ABIs.
 std::string without_abi(const std::string& symbol) {
   static const RE2 marks(R"(__cxx11::|\[abi:cxx11\]| )");
   static const RE2 string_type("std::basic_string<char,std::char_traits<char>,std::allocator<char>>");
@@ -68,7 +68,7 @@ bool no_longer_asks(const std::string& asker, const std::string& symbol) {
 
 Verdict find_symbol(const Request& request, const std::string& symbol, const std::string& asker) {
   if (no_longer_asks(asker, symbol))
-    return symbols_state("not-asked", passed(name_of(asker) + " does not ask for the symbol now"));
+    return symbols_state("not-asked", passed(name_of(asker) + " does not reference the symbol now"));
   const std::set<std::string> files = providers(request, asker);
   if (files.empty()) return skipped("the libraries that should provide it were not found");
   const std::string wanted = without_abi(symbol);
@@ -94,9 +94,8 @@ Verdict find_symbol(const Request& request, const std::string& symbol, const std
   }
   if (found.contains("changed"))
     return symbols_state("changed",
-                         failed(found["changed"] + " has " + function_of(wanted) + " only with other parameters"));
-  return symbols_state("absent",
-                       failed("none of the program's and framework's libraries defines " + function_of(wanted)));
+                         failed(found["changed"] + " has " + function_of(wanted) + " only with different parameters"));
+  return symbols_state("absent", failed("no library of the program or its framework defines " + function_of(wanted)));
 }
 
 Verdict find_version(const std::string& version, const std::string& library) {
@@ -113,8 +112,8 @@ Verdict find_version(const std::string& version, const std::string& library) {
   });
   if (newest.empty()) return skipped("the versions of " + library + " cannot be read here");
   return has_it ? symbols_state("version-present", passed(library + " provides " + version))
-                : symbols_state("version-absent",
-                                failed(library + " stops at " + newest + ", and " + version + " is needed"));
+                : symbols_state("version-absent", failed(library + " provides versions only up to " + newest +
+                                                         ", but " + version + " is needed"));
 }
 
 }  // namespace
@@ -123,7 +122,7 @@ Verdict symbols(const Request& request) {
   if (const std::string version = request.argument("version"); !version.empty())
     return find_version(version, request.argument("provider"));
   const std::string symbol = request.argument("symbol");
-  if (symbol.empty()) return skipped("no log names a symbol");
+  if (symbol.empty()) return skipped("the log names no symbol");
   return find_symbol(request, symbol, request.argument("asker"));
 }
 

@@ -8,15 +8,15 @@
 
 namespace checkfail {
 
-// Bytes that wait for a slow reader: in memory, then in an unlinked temporary file. If even that fails, text is
-// given up but its newlines are kept, so that line numbers stay true.
+// Buffers bytes for a slow reader: in memory, then in an unlinked temporary file. If that fails too, the text is
+// dropped but its newlines are kept, so that line numbers stay correct.
 class Backlog {
  public:
   explicit Backlog(std::size_t memory_limit = 8UL << 20U) : memory_limit_(memory_limit) {}
 
   void push(std::string_view bytes);
 
-  // The oldest bytes; empty only if none wait. The view lasts until the next call.
+  // Returns the oldest bytes; empty only if none are queued. The view is valid until the next call.
   std::string_view front();
   void pop(std::size_t count) { taken_ += count; }
 

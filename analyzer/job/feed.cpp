@@ -31,10 +31,9 @@ pollfd Feed::waiting() {
 
 void Feed::finish() {
   if (backlog_.lost_bytes() > 0) {
-    write_all(
-        STDERR_FILENO,
-        fmt::format("checkfail: {} bytes came too fast to analyse and found no room in TMPDIR; all were passed on\n",
-                    backlog_.lost_bytes()));
+    write_all(STDERR_FILENO, fmt::format("checkfail: {} bytes were not analysed because they arrived too fast and "
+                                         "could not be buffered in TMPDIR; all output was still forwarded\n",
+                                         backlog_.lost_bytes()));
   }
   finished_ = true;
   offer("");
@@ -42,7 +41,7 @@ void Feed::finish() {
 
 void report_lost_output(int error) {
   write_all(STDERR_FILENO, std::string("checkfail: cannot write the job's output: ") + std::strerror(error) +
-                               "; the job goes on, and its output is lost while this lasts\n");
+                               "; the job keeps running, but its output is lost until writes succeed again\n");
 }
 
 }  // namespace checkfail

@@ -9,7 +9,8 @@
 
 namespace checkfail {
 
-// The pipe to an analysis that the job must never wait for. Once the analysis is gone, bytes are dropped.
+// A non-blocking pipe to the analysis process, so that the job never waits for it. Once that process has exited, bytes
+// are dropped.
 class Feed {
  public:
   explicit Feed(Descriptor pipe);
@@ -17,13 +18,13 @@ class Feed {
   // Queues the bytes, and writes what the pipe can take now.
   void offer(std::string_view bytes);
 
-  // What to poll for, to offer again when more would go through.
+  // Returns what to poll for; call offer() again when it is ready. Its descriptor is -1 if nothing is queued.
   pollfd waiting();
 
-  // No more is taken, and the pipe is closed once all is written. Warns on standard error if bytes found no room.
+  // Stops accepting bytes, and closes the pipe once the queue is written. Warns on standard error if any were dropped.
   void finish();
 
-  // Whether the pipe is closed: all was written after finish(), or the analysis is gone.
+  // Whether the pipe is closed: everything was written after finish(), or the analysis has exited.
   bool closed() const { return !pipe_; }
 
  private:
@@ -32,7 +33,7 @@ class Feed {
   bool finished_ = false;
 };
 
-// Says on standard error that the job's output cannot be written, for the reason in `error`.
+// Warns on standard error that the job's output cannot be written. `error` is the errno value.
 void report_lost_output(int error);
 
 }  // namespace checkfail

@@ -15,8 +15,8 @@ namespace {
 
 constexpr std::size_t read_size = 65536;
 
-// What a writable pipe takes without waiting, and in one piece. It ends with a line, so that lines stay whole where
-// other jobs write to the same pipe.
+// Returns the prefix that a writable pipe accepts atomically and without blocking. It ends at a newline if possible, so
+// that lines stay whole when other jobs write to the same pipe.
 std::string_view next_atomic_write(std::string_view bytes) {
   if (bytes.size() <= PIPE_BUF) return bytes;
   const std::size_t newline = bytes.rfind('\n', PIPE_BUF - 1);
@@ -46,7 +46,7 @@ Outlet::Outlet(int destination) : destination_(destination) {
 
 int Outlet::add_waits(std::vector<pollfd>& polled) const {
   polled.push_back(unwritten_.empty() ? pollfd{our_end_.get(), POLLIN, 0} : pollfd{destination_, POLLOUT, 0});
-  if (reads_left_ > 0 && unwritten_.empty()) return 0;  // An empty pipe now says that all has been read.
+  if (reads_left_ > 0 && unwritten_.empty()) return 0;  // An empty pipe now means that everything was read.
   if (!syncs_terminal()) return -1;
   polled.push_back(terminal_->waiting());
   return static_cast<int>(PseudoTerminal::sync_interval.count());
@@ -54,7 +54,7 @@ int Outlet::add_waits(std::vector<pollfd>& polled) const {
 
 void Outlet::command_ended() {
   if (syncs_terminal()) terminal_->sync();
-  // The bound is for workers that outlive the command and keep writing.
+  // Bounded, because workers can outlive the command and keep writing.
   constexpr int max_last_reads = 64;
   reads_left_ = max_last_reads;
 }
@@ -67,7 +67,7 @@ std::string Outlet::read_some() {
     const ssize_t count = read(our_end_.get(), buffer.data(), buffer.size());
     if (count <= 0) {
       if (count == 0 || (errno != EAGAIN && errno != EINTR)) {
-        if (syncs_terminal()) terminal_->sync();  // A pager puts the modes back as its last act.
+        if (syncs_terminal()) terminal_->sync();  // A pager restores the modes just before it exits.
         our_end_.close();
       }
       break;
@@ -90,7 +90,7 @@ void Outlet::write_some() {
     if (errno == EPIPE) {
       our_end_.close();  // The command then gets the SIGPIPE that it would get without checkfail.
     } else {
-      // No pipe can hand this error to the command, and closing it would kill a job that a full disk need not kill.
+      // A pipe cannot forward this error, and closing it would kill a job that could survive a full disk.
       if (lost_bytes_ == 0) report_lost_output(errno);
       lost_bytes_ += rest.size();
     }
@@ -110,7 +110,7 @@ void Outlet::pump(std::string& lines) {
     const std::size_t whole = unfinished_.rfind('\n') + 1;
     lines.append(unfinished_, 0, whole);
     unfinished_.erase(0, whole);
-    // A progress bar, or data, can go on without a newline for ever.
+    // A progress bar or binary data may never contain a newline.
     if (unfinished_.size() > read_size) lines += take_rest();
   }
   write_some();

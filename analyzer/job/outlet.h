@@ -12,8 +12,9 @@
 
 namespace checkfail {
 
-// What a watched command writes to in place of one of checkfail's own outputs: a terminal if that is one, else a pipe.
-// No call waits for the destination, so a stalled reader of one output does not hold up the other.
+// Replaces checkfail's standard output or error for a watched command: a pseudo-terminal if the destination is a
+// terminal, otherwise a pipe. No call blocks on the destination, so a stalled reader of one stream does not hold up the
+// other.
 class Outlet {
  public:
   explicit Outlet(int destination);  // Throws Error.
@@ -21,26 +22,26 @@ class Outlet {
   int command_end() const { return command_end_.get(); }
   void close_command_end() { command_end_.close(); }
 
-  // Adds what to poll for before the next pump(). Gives the longest wait, in milliseconds, or -1 for none.
+  // Adds what to poll for before the next pump(). Returns the poll timeout in milliseconds, or -1 for none.
   int add_waits(std::vector<pollfd>& polled) const;
 
-  // Passes on what the destination takes now. Appends what it read to `lines` a whole line at a time, so that two
-  // outlets do not splice.
+  // Forwards as much as the destination accepts now. Appends what it read to `lines` in whole lines, so that two
+  // outlets do not interleave within a line.
   void pump(std::string& lines);
 
-  // The command has ended: all that it wrote is there to be read. It no longer has the terminal's modes and keys.
+  // Call when the command has exited, so all its output is ready to read. Stops syncing terminal modes and keys.
   void command_ended();
 
-  // Whether the command has ended, and all that it wrote has been passed on.
+  // Whether the command has exited and all its output has been forwarded.
   bool flushed() const { return reads_left_ == 0 && unwritten_.empty(); }
 
-  // Whether every writer has closed it, or the destination's reader has, and nothing is left to pass on.
+  // Whether every writing process, or the destination's reader, has closed its end, and nothing is left to forward.
   bool closed() const { return !our_end_ && unwritten_.empty(); }
 
-  // The unfinished last line, with a newline.
+  // Returns the unfinished last line with a newline added; empty if there is none.
   std::string take_rest();
 
-  // How much the destination refused, as a full disk does.
+  // The number of bytes that could not be written, for example because the disk was full.
   std::uint64_t lost_bytes() const { return lost_bytes_; }
 
  private:
@@ -55,7 +56,7 @@ class Outlet {
   std::optional<PseudoTerminal> terminal_;
   std::string unwritten_;
   std::string unfinished_;
-  int reads_left_ = -1;  // Of the command's own output, once it has ended.
+  int reads_left_ = -1;  // Reads left to drain the output; -1 while the command runs.
   std::uint64_t lost_bytes_ = 0;
 };
 

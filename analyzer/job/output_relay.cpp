@@ -14,7 +14,7 @@
 namespace checkfail {
 namespace {
 
-// One that checkfail was started without holds a placeholder, which closes on exec.
+// A standard descriptor that was closed when checkfail started holds a close-on-exec placeholder.
 bool is_inherited(int descriptor) {
   return fcntl(descriptor, F_GETFD) == 0;
 }
@@ -26,7 +26,7 @@ bool outputs_are_one_file() {
          out.st_ino == err.st_ino;
 }
 
-// A byte on `line` only wakes the loop. Its end says that the command has ended, or that checkfail was killed.
+// A byte on `line` only wakes the loop. EOF on it means that the command has exited, or that checkfail was killed.
 [[noreturn]] void relay_output(std::vector<Outlet>& outlets, Feed analysis, Descriptor line) {
   bool running = true;
   while (line || !analysis.closed() || !std::ranges::all_of(outlets, &Outlet::closed)) {

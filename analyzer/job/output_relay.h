@@ -7,24 +7,25 @@
 
 namespace checkfail {
 
-// The process that carries a command's output to checkfail's own, and a copy to the analysis. It stands apart, so
-// that a stalled reader never delays a signal, and so that workers that outlive the command, or checkfail, keep their
-// output. It ends when the last writer has closed.
+// The process that forwards a command's output to checkfail's own, and a copy to the analysis. It is a separate process
+// so that a stalled reader never delays a signal, and so that workers that outlive the command, or checkfail, can still
+// write. It exits when the last writing process has closed its end.
 class OutputRelay {
  public:
   // Starts the process, which takes `copy`, the pipe to the analysis. Every signal must be blocked. Throws Error.
   explicit OutputRelay(Pipe& copy);
 
-  // In the command's process: puts the relay's pipes or terminals in place of standard output and error.
+  // Call in the command's process: redirects standard output and error to the relay's pipes or terminals.
   void connect_command() const;
 
-  // In checkfail, once the command has started.
+  // Call in checkfail, once the command has started.
   void close_command_ends() { outlets_.clear(); }
 
-  // Has the window's size looked at now, and not at the next interval.
+  // Makes the relay check the window size now instead of at the next interval.
   void check_window() const;
 
-  // Has what the command wrote passed on. descriptor() then becomes readable, and lost_output() has the answer.
+  // Makes the relay flush the command's output. When it is done, descriptor() becomes readable, and lost_output()
+  // returns whether any output was lost.
   void command_ended() const;
   int descriptor() const { return line_.get(); }
   bool lost_output() const;

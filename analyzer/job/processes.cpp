@@ -34,7 +34,7 @@ std::string target_of(const fs::path& link) {
   return fs::read_symlink(link, ignored);
 }
 
-// The entries of a folder whose names are numbers: processes, or descriptors.
+// Returns a directory's numeric entries: pids or file descriptors.
 std::vector<int> numbers_in(const fs::path& folder) {
   std::vector<int> numbers;
   std::error_code error;
@@ -51,7 +51,7 @@ struct ProcessStatus {
 };
 
 ProcessStatus status_of(pid_t pid) {
-  // The fields follow the program's name, which can hold anything.
+  // The fields follow the program name, which can contain any character.
   const std::string line = join(records_of(folder_of(pid) / "stat", '\n'), " ");
   const std::vector<std::string_view> fields = split(std::string_view(line).substr(line.rfind(')') + 1), ' ');
   if (fields.size() <= 6) return {};
@@ -67,7 +67,7 @@ std::string interpreter_of(pid_t pid, const Process& process) {
   const std::string started = contains(words[0], "/")
                                   ? (target_of(folder_of(pid) / "cwd") / fs::path(words[0])).lexically_normal().string()
                                   : find_in(path == process.variables.end() ? "" : path->second, words[0]);
-  // A process can write anything over its first argument, and change its folder.
+  // A process can overwrite its argv[0] and change its working directory.
   std::error_code ignored;
   return fs::equivalent(started, process.executable, ignored) ? started : "";
 }
@@ -89,7 +89,7 @@ std::optional<Process> read_process(pid_t pid) {
   }
   process.shares_files =
       target_of(folder / "ns/mnt") == target_of("/proc/self/ns/mnt") && target_of(folder / "root") == "/";
-  // If it ended or started another program meanwhile, the parts do not belong together.
+  // If it exited or called exec meanwhile, the fields are inconsistent.
   if (process.executable.empty() || target_of(folder / "exe") != process.executable) return std::nullopt;
   return process;
 }
@@ -128,7 +128,7 @@ std::vector<pid_t> writers_of(ino_t pipe) {
   const std::string name = fmt::format("pipe:[{}]", pipe);
   std::vector<pid_t> writers;
   for (const pid_t pid : numbers_in("/proc")) {
-    // A log is written to standard output or error. Looking no further keeps this cheap on a busy machine.
+    // A log is written to standard output or error. Checking only those keeps this cheap on a busy machine.
     for (const char* descriptor : {"fd/1", "fd/2"}) {
       if (pid == getpid() || target_of(folder_of(pid) / descriptor) != name) continue;
       writers.push_back(pid);
@@ -149,7 +149,7 @@ std::string oom_counter_of(pid_t pid) {
     if (!unified && !contains(line, ":memory:")) continue;
     const std::string mount = unified ? "/sys/fs/cgroup" : "/sys/fs/cgroup/memory";
     const std::string name = unified ? "/memory.events" : "/memory.oom_control";
-    // In a container the mount's root can be the group itself.
+    // In a container, the mount's root can be the cgroup itself.
     for (const std::string& group : {line.substr(line.find(":/") + 1), std::string()}) {
       std::string file = std::string(mount).append(group).append(name);
       if (read_oom_counter(file)) return file;

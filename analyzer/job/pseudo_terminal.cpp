@@ -22,7 +22,7 @@ bool same_modes(const termios& a, const termios& b) {
          std::equal(std::begin(a.c_cc), std::end(a.c_cc), std::begin(b.c_cc));
 }
 
-// Linux lets one process at a time read a terminal, so even a read of no bytes is refused while another one waits.
+// Linux lets one process at a time read a terminal, so even a zero-byte read fails while another reader is blocked.
 bool has_blocked_reader(int master) {
   const Descriptor slave(ioctl(master, TIOCGPTPEER, without_waiting));
   char none = 0;
@@ -45,13 +45,13 @@ pollfd PseudoTerminal::waiting() const {
   return {keys_since_ ? -1 : keyboard_.get(), POLLIN, 0};
 }
 
-// The job's process group that has the real terminal, or 0 while the job is in the background.
+// Returns the job's foreground process group on the real terminal, or 0 while the job is in the background.
 pid_t PseudoTerminal::foreground_group() const {
   const pid_t group = controlling_ ? terminal_group_of(root_) : group_;
   return group == group_ || descends_from(group, root_) ? group : 0;
 }
 
-// Gives whether the size had changed.
+// Returns whether the size changed.
 bool PseudoTerminal::copy_window_size() const {
   winsize wanted{};
   winsize current{};
@@ -63,7 +63,7 @@ void PseudoTerminal::copy_modes() {
   tcgetattr(master_, &job_modes_);
   if (same_modes(job_modes_, first_modes_) && same_modes(copied_modes_, first_modes_)) return;
   if (foreground_group() == 0) {
-    copied_modes_ = first_modes_;  // The shell has put its own back, so the job's are due again after `fg`.
+    copied_modes_ = first_modes_;  // The shell restored its own modes, so reapply the job's after `fg`.
   } else if (!same_modes(job_modes_, copied_modes_) && tcsetattr(real_, TCSANOW, &job_modes_) == 0) {
     copied_modes_ = job_modes_;
   }
@@ -71,8 +71,8 @@ void PseudoTerminal::copy_modes() {
 
 bool PseudoTerminal::job_waits_for_keys() const {
   if (has_blocked_reader(master_)) return true;
-  // A wait in poll() cannot be seen. But a program that asked for single keys here, and whose standard input is not
-  // the keyboard, has nowhere else to get them, once those who read the real terminal have had their turn.
+  // A process blocked in poll() cannot be detected. But a program that turned off canonical mode here, and whose
+  // standard input is not the keyboard, can get keys nowhere else. Readers of the real terminal get the first chance.
   const bool single_keys = (job_modes_.c_lflag & ICANON) == 0 && !same_modes(job_modes_, first_modes_);
   const char* name = ptsname(master_);
   return single_keys && Clock::now() - *keys_since_ >= sync_interval && name != nullptr && has_pager(root_, name);
@@ -91,7 +91,7 @@ void PseudoTerminal::copy_keys() {
 }
 
 void PseudoTerminal::sync() {
-  // The job got the real terminal's SIGWINCH before its own had the new size, so it gets another.
+  // The job got the real terminal's SIGWINCH before the pseudo-terminal was resized, so send another.
   if (copy_window_size()) {
     const pid_t group = foreground_group();
     kill(-(group != 0 ? group : group_), SIGWINCH);

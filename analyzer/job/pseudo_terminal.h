@@ -12,27 +12,28 @@
 
 namespace checkfail {
 
-// Keeps the pseudo-terminal that a job writes to in step with the real terminal behind it.
+// Keeps the pseudo-terminal that a job writes to in sync with the real terminal behind it.
 //
-// The job keeps the real terminal as its standard input and /dev/tty, so most programs never notice the other one.
-// Two kinds do. curses sets the modes through its output, and reads keys from its input: the modes must reach the
-// real terminal, and the keys be left alone. less and more set the modes and also read keys through standard error:
-// the keys must be carried over. Keys that nobody there waits for stay where they are, as the shell's type-ahead.
+// The job keeps the real terminal as its standard input and /dev/tty, so most programs never notice the
+// pseudo-terminal. Two kinds do. curses sets the terminal modes through its output and reads keys from its input, so
+// the modes must be copied to the real terminal and the keys left alone. less and more set the modes and also read keys
+// through standard error, so the keys must be forwarded too. Keys that no process is waiting for on the pseudo-terminal
+// stay unread, as the shell's type-ahead.
 class PseudoTerminal {
  public:
-  // Nothing signals a change of modes, so sync() is due this often.
+  // Nothing signals a change of modes, so call sync() this often.
   static constexpr std::chrono::milliseconds sync_interval{50};
 
   // Call it in the process that the job will descend from. `master` has the modes of `real`, and is not owned.
   PseudoTerminal(int real, int master);
 
-  // What to poll for, to call sync() as soon as a key is pressed.
+  // Returns what to poll for, so that sync() can be called as soon as a key is pressed.
   pollfd waiting() const;
 
-  // Carries over the job's modes, the window's size and the keys that are due.
+  // Copies the job's modes to the real terminal, and the window size and any awaited keys to the pseudo-terminal.
   void sync();
 
-  // Takes out the carriage returns that the pseudo-terminal added, since the real one adds them again.
+  // Removes the carriage returns that the pseudo-terminal added, since the real one adds them again.
   void undo_newline_mapping(std::string& output) const;
 
  private:

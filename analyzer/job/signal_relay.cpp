@@ -15,9 +15,9 @@
 namespace checkfail {
 namespace {
 
-// What checkfail asks of the witness. Each gets one byte as its answer.
+// A request from checkfail to the witness process, which replies with one byte.
 struct WitnessRequest {
-  int signal = 0;       // Say whether this came.
+  int signal = 0;       // Reply whether this signal arrived.
   int patience_ms = 0;  // How long to wait for it.
   pid_t suspended = 0;  // Until the next request, continue checkfail as soon as this process is not stopped.
 };
@@ -26,7 +26,7 @@ struct WitnessRequest {
   prctl(PR_SET_NAME, "signal-witness");  // So that `pkill checkfail` does not look like a signal to the group.
   for (const int standard : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) close(standard);
   const pid_t parent = getppid();
-  prctl(PR_SET_PDEATHSIG, SIGKILL);  // Other children of checkfail hold its end of the line too.
+  prctl(PR_SET_PDEATHSIG, SIGKILL);  // No EOF would come: checkfail's other children also hold the socket.
   for (WitnessRequest request; read(line, &request, sizeof request) == sizeof request;) {
     sigset_t asked;
     sigemptyset(&asked);
@@ -77,7 +77,7 @@ bool SignalRelay::witness_got(int signal, bool patient) const {
 }
 
 void SignalRelay::relay(const std::vector<signalfd_siginfo>& signals, pid_t command) const {
-  bool patient = true;  // One wait serves all that came together.
+  bool patient = true;  // Wait only once for each batch.
   for (const signalfd_siginfo& info : signals) {
     const auto signal = static_cast<int>(info.ssi_signo);
     const bool about_own_child = signal == SIGCHLD && info.ssi_code > 0;
@@ -85,7 +85,7 @@ void SignalRelay::relay(const std::vector<signalfd_siginfo>& signals, pid_t comm
     const bool to_group = witness_got(signal, std::exchange(patient, false));
     const pid_t group = getpgid(command);
     if (to_group && group == getpgrp()) continue;
-    // A later SIGCONT has overtaken it, and has also made the witness forget it.
+    // A later SIGCONT supersedes it, and has also cleared it from the witness's pending signals.
     if (asks_to_suspend(signal) && is_pending(SIGCONT)) continue;
 
     if (to_group && group == command) {
@@ -102,7 +102,7 @@ void SignalRelay::relay(const std::vector<signalfd_siginfo>& signals, pid_t comm
 
 void SignalRelay::suspend_with(pid_t command, int signal) const {
   if (!is_stopped(witness_)) ask_witness(witness_line_.get(), {.suspended = command});
-  // Raising a stop signal would discard a SIGCONT that has come meanwhile.
+  // Raising a stop signal would discard a SIGCONT that has arrived meanwhile.
   if (!is_pending(SIGCONT)) raise_with_default_action(signal);
   if (!is_stopped(witness_)) ask_witness(witness_line_.get(), {});
 }

@@ -9,8 +9,9 @@
 
 namespace checkfail {
 
-// Passes on to a command the signals that were sent to checkfail alone. One sent to the whole group (by a terminal,
-// `kill 0` or a scheduler) has reached the command already. A witness process in the same group tells which is which.
+// Forwards to a command the signals that were sent only to checkfail. A signal sent to the whole process group (by a
+// terminal, `kill 0` or a scheduler) has already reached the command. A witness process in the same group distinguishes
+// the two: it receives only the group's signals.
 class SignalRelay {
  public:
   SignalRelay();  // Starts the witness, which needs every signal to be blocked. Throws Error.
@@ -18,11 +19,11 @@ class SignalRelay {
   SignalRelay(const SignalRelay&) = delete;
   SignalRelay& operator=(const SignalRelay&) = delete;
 
-  // Passes on those of the signals that the command has not got.
+  // Forwards the signals that the command has not already received.
   void relay(const std::vector<signalfd_siginfo>& signals, pid_t command) const;
 
-  // Suspends checkfail by the signal that suspended the command, so that the shell sees the job as stopped.
-  // Returns when either of them is continued.
+  // Suspends checkfail with the signal that suspended the command, so that the shell sees the job as stopped. Returns
+  // when either process is continued.
   void suspend_with(pid_t command, int signal) const;
 
  private:

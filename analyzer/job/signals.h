@@ -9,33 +9,33 @@
 
 namespace checkfail {
 
-// Ignores SIGPIPE, and stops ignoring SIGCHLD, which would hide how children end. Call it first thing in main().
+// Ignores SIGPIPE, and stops ignoring SIGCHLD, which would hide children's exit statuses. Call it first in main().
 void take_over_signals();
 
-// Gives a new child the dispositions and the mask that checkfail itself was started with.
+// Call in a new child: restores the signal dispositions and mask that checkfail was started with.
 void restore_inherited_signals();
 
-// SIGHUP, SIGINT, SIGQUIT and SIGTERM.
+// True for SIGHUP, SIGINT, SIGQUIT and SIGTERM.
 bool asks_to_end(int signal);
 
-// SIGTSTP, SIGTTIN and SIGTTOU.
+// True for SIGTSTP, SIGTTIN and SIGTTOU.
 bool asks_to_suspend(int signal);
 
-// Whether the signal is blocked, and waits to be read.
+// Whether the signal is blocked and waiting to be read.
 bool is_pending(int signal);
 
-// Ends or suspends this process as the signal does by default, even while it is blocked or ignored.
+// Terminates or suspends this process with the signal's default action, even if it is blocked or ignored.
 void raise_with_default_action(int signal);
 
-// Every signal that can be caught, as input. They stay blocked in this process and in the children that it forks.
+// Delivers every catchable signal through a signalfd. They stay blocked in this process and in its forked children.
 class SignalQueue {
  public:
   SignalQueue();  // Throws Error.
 
-  // Readable when a signal has come.
+  // Readable when a signal has arrived.
   int descriptor() const { return signals_.get(); }
 
-  // The signals that have come. It does not wait.
+  // Returns the signals that have arrived, possibly none. Does not block.
   std::vector<signalfd_siginfo> take();
 
  private:

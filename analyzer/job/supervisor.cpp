@@ -17,10 +17,10 @@
 #include "model/error.h"
 #include "text/utf8.h"
 
-// checkfail itself only passes signals on and waits, so that nothing can keep it from that:
+// checkfail itself only forwards signals and waits, so that nothing can block it:
 //
 //   checkfail -+- the command
-//              +- signal-witness   tells signals to the group from those to checkfail
+//              +- signal-witness   distinguishes signals to the group from those to checkfail alone
 //              +- the relay        command -> standard output and error, and -> the analysis
 //              +- the analysis
 
@@ -31,10 +31,10 @@ constexpr int signal_offset = 128;
 
 struct CommandEnd {
   int status = 0;            // From waitpid().
-  bool told_to_end = false;  // Someone signalled the job to end, and may be waiting for that.
+  bool told_to_end = false;  // Someone signalled the job to terminate, and may be waiting for it.
 };
 
-// Otherwise a pipe of checkfail's would get the number of a standard stream that is closed.
+// Otherwise one of checkfail's pipes could get the descriptor number of a closed standard stream.
 void reserve_standard_descriptors() {
   for (const int standard : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
     if (fcntl(standard, F_GETFD) < 0) open("/dev/null", O_RDWR | O_CLOEXEC);
@@ -52,7 +52,7 @@ pid_t start_command(std::vector<std::string> command, const OutputRelay& output)
   if (pid < 0) throw Error(fmt::format("cannot start {}: {}", command[0], std::strerror(errno)));
   if (pid > 0) return pid;
 
-  // SIGKILL cannot be passed on, and whoever sends it to checkfail means the job.
+  // SIGKILL cannot be forwarded, and whoever sends it to checkfail wants to kill the job.
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   if (getppid() != parent) raise(SIGKILL);
   output.connect_command();
@@ -64,7 +64,7 @@ pid_t start_command(std::vector<std::string> command, const OutputRelay& output)
   _exit(error == ENOENT ? 127 : 126);
 }
 
-// Gives its pid, or -1. It reads the command's wait status from `ending`.
+// Returns the analysis process's pid, or -1. That process reads the command's wait status from `ending`.
 pid_t start_analysis(pid_t command, Pipe& copy, Pipe& ending, const OutputRelay& output,
                      const std::function<void(const Job&)>& analyse) {
   const pid_t pid = fork();
@@ -98,13 +98,13 @@ CommandEnd relay_signals(pid_t command, SignalQueue& signals, const SignalRelay&
     if (!WIFSTOPPED(end.status)) break;
     relay.suspend_with(command, WSTOPSIG(end.status));
   }
-  // What came with the command's end was meant for the command.
+  // Signals that arrived as the command exited were meant for the command.
   end.told_to_end = any_asks_to_end(signals.take()) || end.told_to_end || WIFSIGNALED(end.status);
   return end;
 }
 
-// Waits until all that the command wrote has been passed on. Gives false if it left that to the relay instead: a job
-// that is told to end does not wait for a stalled reader.
+// Waits until all the command's output has been forwarded. Returns false if it stopped waiting and left the rest to the
+// relay: a job that was asked to terminate does not wait for a stalled reader.
 bool await_output(const OutputRelay& output, SignalQueue& signals, bool told_to_end) {
   constexpr int patience_ms = 2000;
   while (true) {
@@ -115,7 +115,7 @@ bool await_output(const OutputRelay& output, SignalQueue& signals, bool told_to_
   }
 }
 
-// A further Ctrl-C or SIGTERM gives up the report, and the status stays the command's.
+// Another Ctrl-C or SIGTERM cancels the report. The exit status is still the command's.
 void await_report(pid_t analysis, SignalQueue& signals) {
   kill(analysis, SIGCONT);
   for (pollfd came{signals.descriptor(), POLLIN, 0}; waitpid(analysis, nullptr, WNOHANG) == 0;) {
@@ -127,12 +127,12 @@ void await_report(pid_t analysis, SignalQueue& signals) {
 int end_like(int status) {
   if (!WIFSIGNALED(status)) return WEXITSTATUS(status);
   const int signal = WTERMSIG(status);
-  prctl(PR_SET_DUMPABLE, 0);  // The core worth having is the command's.
+  prctl(PR_SET_DUMPABLE, 0);  // Only the command's core dump is useful.
   raise_with_default_action(signal);
   return signal_offset + signal;
 }
 
-// Gives the wait status that checkfail should end with, once the analysis has ended too.
+// Returns the wait status that checkfail should exit with, once the analysis has exited too.
 int watch(const std::vector<std::string>& command, const std::function<void(const Job&)>& analyse) {
   reserve_standard_descriptors();
   SignalQueue signals;
@@ -143,7 +143,7 @@ int watch(const std::vector<std::string>& command, const std::function<void(cons
   const pid_t pid = start_command(command, output);
   output.close_command_ends();
   const pid_t analysis = start_analysis(pid, copy, ending, output, analyse);
-  dup2(ending.read.get(), STDIN_FILENO);  // The command's input is the command's alone to close.
+  dup2(ending.read.get(), STDIN_FILENO);  // Release stdin, so that only the command holds it open.
   copy.read.close();
 
   const CommandEnd end = relay_signals(pid, signals, relay, output);
@@ -151,7 +151,7 @@ int watch(const std::vector<std::string>& command, const std::function<void(cons
   write_all(ending.write.get(), std::string_view(reinterpret_cast<const char*>(&end.status), sizeof end.status));
   const bool flushed = await_output(output, signals, end.told_to_end);
   if (analysis > 0) {
-    if (end.status == 0 || !flushed) kill(analysis, SIGKILL);  // There is nothing to say, or nobody who reads.
+    if (end.status == 0 || !flushed) kill(analysis, SIGKILL);  // Nothing to report, or nobody is reading.
     await_report(analysis, signals);
   }
   // A program that could not write its output would have failed.

@@ -25,11 +25,11 @@ void complain(const std::string& text) {
   write_all(STDERR_FILENO, "checkfail: " + text + "\n");
 }
 
-// Copies standard input to standard output. A job that writes to a pipe with no reader dies, so nothing but the
-// input's end stops it: not a signal, not a full disk, and not the end of our own reader.
+// Copies standard input to standard output. A job that writes to a pipe with no reader dies, so only EOF on the input
+// stops the copying: not a signal, a full disk, or the exit of our own reader.
 class Forwarder {
  public:
-  // One read. Gives what it passed on, and nothing at the input's end.
+  // Reads once. Returns the bytes forwarded, or nullopt at EOF.
   std::optional<std::string_view> copy_some() {
     const ssize_t count = read(STDIN_FILENO, buffer_.data(), buffer_.size());
     if (count == 0 || (count < 0 && errno != EINTR && errno != EAGAIN)) return std::nullopt;
@@ -39,10 +39,10 @@ class Forwarder {
     return bytes;
   }
 
-  // Leaves the copying to a child, so that checkfail can end before the job does.
+  // Leaves the copying to a child, so that checkfail can exit before the job does.
   void hand_over(Feed& analysis) {
     if (!pipe_behind(STDIN_FILENO) || fork() != 0) return;
-    analysis = Feed({});  // Its pipe has to close for the report to come.
+    analysis = Feed({});  // The report is written only once this pipe closes.
     for (pollfd input{STDIN_FILENO, POLLIN, 0}; poll(&input, 1, -1) > 0 && copy_some();) continue;
     _exit(0);
   }
@@ -54,8 +54,9 @@ class Forwarder {
   bool lost_output_ = false;
 };
 
-// The shell takes a pipeline for stopped only when all of it is. But a job that handles the signal goes on writing,
-// and would block. Where the job cannot be seen, it is taken to have stopped.
+// The shell treats a pipeline as stopped only when all its processes are. But a job that handles the signal keeps
+// writing, and would block if checkfail stopped. A job that is not visible in /proc is assumed to have stopped once no
+// input is pending.
 bool job_has_stopped() {
   const auto pipe = pipe_behind(STDIN_FILENO);
   const std::vector<pid_t> writers = pipe ? writers_of(*pipe) : std::vector<pid_t>();
@@ -63,11 +64,11 @@ bool job_has_stopped() {
   return writers.empty() ? poll(&input, 1, 0) == 0 : std::ranges::all_of(writers, is_stopped);
 }
 
-// Until the input ends, or a second Ctrl-C comes.
+// Runs until EOF or a second Ctrl-C.
 void forward(Forwarder& forwarder, SignalQueue& signals, Feed& analysis) {
   constexpr std::chrono::milliseconds stop_check_interval(100);
   int interrupts = 0;
-  int suspension = 0;  // The signal that asked for one, until SIGCONT comes.
+  int suspension = 0;  // The stop signal received, until SIGCONT arrives.
   std::chrono::steady_clock::time_point stop_check_due;
   while (interrupts < 2) {
     std::array<pollfd, 3> polled{{{STDIN_FILENO, POLLIN, 0}, {signals.descriptor(), POLLIN, 0}, analysis.waiting()}};
@@ -89,9 +90,9 @@ void forward(Forwarder& forwarder, SignalQueue& signals, Feed& analysis) {
   forwarder.hand_over(analysis);
 }
 
-// Gives its wait status. With the job gone, a further Ctrl-C or SIGTERM gives up the report.
+// Returns the analysis's wait status. Once the job has exited, another Ctrl-C or SIGTERM cancels the report.
 int await_analysis(pid_t child, SignalQueue& signals, Feed& analysis) {
-  signals.take();  // What came with the job's end was meant for the job.
+  signals.take();  // Signals that arrived as the job exited were meant for the job.
   analysis.finish();
   int status = 0;
   while (waitpid(child, &status, WNOHANG) == 0) {
@@ -132,7 +133,7 @@ int with_tee(const std::function<int()>& analyse) {
 
   const int status = child > 0 ? await_analysis(child, *signals, analysis) : 0;
   if (child < 0 || WIFSIGNALED(status)) {
-    complain("the analysis did not finish; the output was passed on in full");
+    complain("the analysis did not finish; all output was still forwarded");
     return tee_failed;
   }
   return forwarder.lost_output() ? tee_failed : WEXITSTATUS(status);

@@ -35,20 +35,20 @@ Watcher::Watcher(Finder job, GpuSampler gpu, const std::optional<Process>& known
     try {
       watch();
     } catch (const std::exception&) {
-      return;  // What was seen so far still holds.
+      return;  // The samples taken so far are still valid.
     }
   });
 }
 
-// Often at first, since many programs die while they load their libraries; then so seldom that it costs the job
-// nothing.
+// Samples often at first, since many programs die while loading their libraries; then so rarely that it does not slow
+// the job.
 void Watcher::watch() {
   const Clock::time_point start = Clock::now();
   Clock::time_point gpu_due = start;
   for (std::size_t round = 0;; ++round) {
     const Clock::time_point began = Clock::now();
     const std::vector<pid_t> job = job_();
-    // A job of many processes is looked at a few at a time.
+    // A job with many processes is sampled a few at a time.
     constexpr std::size_t at_a_time = 6;
     for (std::size_t i = 0; i < std::min(at_a_time, job.size()); ++i)
       note_process(job[(round * at_a_time + i) % job.size()]);
@@ -92,8 +92,8 @@ void Watcher::sample_memory() {
   if (shm.f_bavail * 20 < shm.f_blocks) shm_full_ = Clock::now();
 }
 
-// In a container NVML's process ids are not the job's, so its own memory can look like another's. The least
-// that was ever seen, which includes a sample from before the job took any, is free of that.
+// In a container, NVML's pids differ from the job's, so the job's own memory can look like another process's. Keeping
+// the minimum avoids that, since one sample is from before the job allocated any.
 void Watcher::sample_gpu(const std::vector<pid_t>& job) {
   Values sample = gpu_(job).observations;
   bool answered = false;

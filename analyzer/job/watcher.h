@@ -13,13 +13,14 @@
 
 namespace checkfail {
 
-// Samples a job in a thread of its own, since its processes and its use of memory are gone afterwards. It only reads.
+// Samples a running job in a background thread, since its processes and memory usage cannot be seen after it exits.
+// Read-only.
 class Watcher {
  public:
   using Finder = std::function<std::vector<pid_t>()>;
   using GpuSampler = std::function<ProbeResult(const std::vector<pid_t>& job)>;
 
-  // `gpu` may be empty. It is not asked again once it had no answer. `known` counts as seen.
+  // `gpu` may be empty, and is not called again once it returns no data. `known` is recorded as already seen.
   Watcher(Finder job, GpuSampler gpu, const std::optional<Process>& known = std::nullopt);
   ~Watcher() { stop(); }
   Watcher(const Watcher&) = delete;

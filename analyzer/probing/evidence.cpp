@@ -23,7 +23,7 @@ std::string file_name(const std::string& path) {
   return fs::path(path).filename();
 }
 
-// The environment that an interpreter is in: /opt/env for /opt/env/bin/python.
+// Returns an interpreter's environment prefix: /opt/env for /opt/env/bin/python.
 std::string prefix_of(const std::string& interpreter) {
   return fs::path(interpreter).parent_path().parent_path();
 }
@@ -33,10 +33,10 @@ bool is_here(const std::string& path) {
   return fs::exists(path, error) || error;
 }
 
-// The folders of sys.path that an event's files are in: a site-packages, or a standard library.
+// Returns the sys.path directories that contain an event's files: site-packages or a standard library.
 Folders python_folders_of(const Event& event) {
   static const Pattern folder(R"(^(.*/(?:site|dist)-packages)/|^(.*/lib(?:64)?/python\d[\d.]*t?)/)");
-  // Other paths in a message, like a native frame's source file, can be those of the machine that built the package.
+  // Other paths in a message, like a native frame's source file, can be from the machine that built the package.
   static const Pattern loaded_library(R"([^\s'"(:]+\.so\b)");
   std::vector<std::string_view> paths;
   for (const Frame& frame : event.frames) paths.emplace_back(frame.python ? frame.file : frame.library);
@@ -50,7 +50,8 @@ Folders python_folders_of(const Event& event) {
   return folders;
 }
 
-// Those of the origin. If it has none, any traceback of the run may be from the process that printed it.
+// Returns the origin's directories. If it has none, uses every traceback of the run, since any may be from the same
+// process.
 Folders python_folders_of(const Analysis& analysis) {
   if (analysis.origin() == nullptr) return {};
   Folders folders = python_folders_of(*analysis.origin()->event);
@@ -59,11 +60,12 @@ Folders python_folders_of(const Analysis& analysis) {
   return folders;
 }
 
-// Tracebacks shorten paths ("~/env/...", "../env/...", "/.../site-packages"), and saved reports hide the home folder.
+// Tracebacks shorten paths ("~/env/...", "../env/...", "/.../site-packages"), and saved reports redact the home
+// directory.
 bool is_same_folder(const std::string& logged, const std::string& known, bool here) {
   static const Pattern shortened(R"(^(?:.*(?:\.\.\.|…)[^/]*/|(?:\.\.?/)+))");
   if (logged == known) return true;
-  // Only one side is redacted at a time: two users' folders are alike once both are.
+  // Redact only one side at a time: two users' directories look the same if both are redacted.
   if (logged == redact(known) || redact(logged) == known) return true;
   if (logged.starts_with('~')) return false;
   if (const Match cut = shortened.find(logged); cut || !logged.starts_with('/'))
@@ -73,7 +75,7 @@ bool is_same_folder(const std::string& logged, const std::string& known, bool he
   return here && fs::equivalent(logged, known, ignored);
 }
 
-// Without the interpreter's own word, only its location tells. A venv shares its standard library with others.
+// Without the interpreter's sys.path, only its location can be used. A venv shares its standard library with others.
 bool is_under_prefix(const std::string& folder, const std::string& interpreter, bool here) {
   if (!folder.ends_with("-packages")) return true;
   const std::size_t library = folder.rfind("/lib");
@@ -84,7 +86,7 @@ bool is_under_prefix(const std::string& folder, const std::string& interpreter, 
          (prefix == "/usr" && (root == "/usr/local" || root.ends_with("/.local")));
 }
 
-// The folders above a package say nothing of what is loaded.
+// Ignores the directories above a package, whose names do not show what is loaded.
 bool has_loaded(const Process& process, const FrameworkRule* framework) {
   if (framework == nullptr) return false;
   return std::ranges::any_of(process.libraries, [&](const std::string& path) {
@@ -99,7 +101,7 @@ const FrameworkRule* framework_of(const Analysis& analysis) {
   return find_rule(context.book->frameworks, context.framework);
 }
 
-// Its framework may be the very module that is missing, and was then neither loaded nor installed.
+// The log's framework may itself be the missing module, in which case it was neither loaded nor installed.
 bool is_missing_module(const Analysis& analysis) {
   return analysis.origin() != nullptr && analysis.origin()->event->exception_type == "ModuleNotFoundError";
 }
@@ -109,20 +111,21 @@ std::optional<std::string> visible_gpus(const Process& process) {
   return found == process.variables.end() ? std::nullopt : std::optional(found->second);
 }
 
-// The last of them, which is a worker where there is a launcher. Nothing if they are of several environments.
+// Returns the last process, which is a worker if there is a launcher; nullopt if there are none, or they are from
+// different environments.
 std::optional<Process> one_of(const std::vector<const Process*>& processes) {
   if (processes.empty()) return std::nullopt;
   Process chosen = *processes.back();
   for (const Process* process : processes) {
     if (prefix_of(process->interpreter) != prefix_of(chosen.interpreter)) return std::nullopt;
   }
-  // Workers may each have been given other GPUs, or none. Only the first one's hold for the whole job.
+  // Each worker may see different GPUs, or none. Only the first process's setting applies to the whole job.
   chosen.variables.erase("CUDA_VISIBLE_DEVICES");
   if (const auto visible = visible_gpus(*processes.front())) chosen.variables["CUDA_VISIBLE_DEVICES"] = *visible;
   return chosen;
 }
 
-// A program that uses CUDA names the driver's library or the runtime's, even where it opens them itself.
+// A program that uses CUDA contains the name of the driver or runtime library, even if it loads it with dlopen.
 bool can_use_cuda(const Process& process) {
   if (std::ranges::any_of(process.libraries, [](const std::string& path) { return contains(path, "/libcud"); }))
     return true;
@@ -134,7 +137,7 @@ bool can_use_cuda(const Process& process) {
 }
 
 bool same_host(const std::string& crashed, const std::string& tested, bool unknown_fits) {
-  // An address or "localhost" tells nothing.
+  // An IP address or "localhost" does not identify a host.
   if (crashed.empty() || crashed == "localhost" || is_digit(crashed[0])) return true;
   return tested.empty() ? unknown_fits : lowered(split(crashed, '.')[0]) == lowered(split(tested, '.')[0]);
 }
@@ -151,7 +154,7 @@ bool has_framework(const Analysis& analysis, const Prober& prober) {
   return prober({.id = "framework.build", .frameworks = {framework->files}}).observations.contains("build.framework");
 }
 
-// Whether the error is this process's own, and not another job's that it only printed, as a cluster's client does.
+// Whether this process raised the error, rather than printing another job's error, as a cluster client does.
 bool is_own_error(const Analysis& analysis, const Process& process, const Prober& prober) {
   if (has_loaded(process, framework_of(analysis))) return true;
   const Event& origin = *analysis.origin()->event;
@@ -168,12 +171,12 @@ bool is_own_error(const Analysis& analysis, const Process& process, const Prober
   if (has_traceback && is_missing_module(analysis)) return true;
   if (framework_of(analysis) != nullptr && analysis.is_trusted() && has_framework(analysis, prober)) return true;
   if (!process.interpreter.empty()) return has_traceback && framework_of(analysis) == nullptr;
-  // The loader's own errors begin with the program's name.
+  // The dynamic loader's errors begin with the program's name.
   return can_use_cuda(process) || contains(first_line(origin), file_name(process.executable) + ": ");
 }
 
-// How the log shows that it is from another machine; empty if it does not. `here` says that the environment is on
-// this machine, so that the log's installed files can be looked for.
+// Returns the evidence that the log is from another machine; empty if there is none. `here` means that the environment
+// is on this machine, so the installed files that the log names can be checked.
 std::string why_another_machine(const Analysis& analysis, const Environment& environment, bool here) {
   const Context context = analysis.context();
   const auto fact = [&](std::string_view name) {
@@ -192,7 +195,7 @@ std::string why_another_machine(const Analysis& analysis, const Environment& env
   return "";
 }
 
-// How the log shows that another Python environment crashed; empty if it does not.
+// Returns the evidence that the crash was in another Python environment; empty if there is none.
 std::string why_another_python(const Analysis& analysis, const Environment& environment, bool here) {
   if (environment.python.empty() || analysis.origin() == nullptr) return "";
   const std::string tested = ", which " + environment.python + " does not import from";
@@ -203,7 +206,7 @@ std::string why_another_python(const Analysis& analysis, const Environment& envi
     if (!ours) return std::string("the traceback's files are in ").append(folder).append(tested);
   }
 
-  // A script that fails at its first import shows no package's files, but its parent may say what it had started.
+  // A script that fails at its first import shows no package files, but its parent may log which interpreter it ran.
   const auto is_packages = [](const std::string& folder) { return folder.ends_with("-packages"); };
   const std::optional<std::string> child = analysis.context().get("python.child");
   if (!child || std::ranges::any_of(python_folders_of(*analysis.origin()->event), is_packages)) return "";
@@ -211,7 +214,7 @@ std::string why_another_python(const Analysis& analysis, const Environment& envi
   return fmt::format("the program that failed was run by {}, not {}", *child, environment.python);
 }
 
-// The id of a probe whose observations contradict the log; empty if there is none.
+// Returns the id of a probe whose observations contradict the log; empty if there is none.
 std::string contradicting_probe(const std::vector<ProbeResult>& results, Context context) {
   const Values observations = observations_of(results);
   context.observations = &observations;
@@ -228,7 +231,7 @@ std::optional<Process> crashed_process(const Analysis& analysis, const JobObserv
   const FrameworkRule* framework = framework_of(analysis);
   const Folders folders = python_folders_of(analysis);
   std::vector<const Process*> pythons;
-  std::vector<const Process*> named;  // Pythons of the environment that the traceback's packages are in.
+  std::vector<const Process*> named;  // Interpreters of the environment that has the traceback's packages.
   std::vector<const Process*> loaded;
   const Process* program = nullptr;
   bool carried = false;
@@ -263,7 +266,7 @@ void judge_live(ProbeReport& report, const Analysis& analysis, bool user_says_he
     report.match = EnvironmentMatch::same;
     return;
   }
-  report.reason = process && !process->shares_files ? "it ran in a container; reach that with --via"
+  report.reason = process && !process->shares_files ? "it ran in a container; use --via to probe inside it"
                                                     : why_another_machine(analysis, report.environment, true);
   if (!report.reason.empty()) {
     report.match = EnvironmentMatch::elsewhere;
@@ -306,14 +309,14 @@ const GpuUse* gpu_of_job(const Analysis& analysis, const JobObservations& seen, 
   for (const auto& [index, use] : seen.gpus) {
     if (use.by_job) candidates.insert(index);
   }
-  // The log numbers GPUs as its own process saw them, which is known only if all the job's processes saw the same.
+  // The log uses its own process's GPU numbering, which is known only if all the job's processes saw the same GPUs.
   const bool one_numbering = std::ranges::all_of(seen.processes, [&](const Process& process) {
     return process.interpreter.empty() || visible_gpus(process) == visible_gpus(seen.processes.back());
   });
   const auto ordinal = one_numbering ? to_integer(analysis.site().card) : std::nullopt;
   if (ordinal && *ordinal >= 0 && *ordinal < std::ssize(granted)) {
     const int logged = granted[static_cast<std::size_t>(*ordinal)];
-    // If it was seen only on others, the program has numbered them otherwise, or had just begun to use this one.
+    // If the job was seen only on other GPUs, it numbers them differently or had only just started using this one.
     if (candidates.contains(logged)) candidates.clear();
     candidates.insert(logged);
   }
@@ -334,7 +337,7 @@ ProbeReport judge_saved(ProbeReport saved, const Analysis& analysis, bool pasted
     if (std::string why = why_another_machine(analysis, saved.environment, false); !why.empty()) return why;
     if (std::string why = why_another_python(analysis, saved.environment, false); !why.empty()) return why;
     if (const std::string id = contradicting_probe(saved.results, context); !id.empty())
-      return "what the saved probe " + id + " saw contradicts the log";
+      return "the saved result of the " + id + " probe contradicts the log";
     const FrameworkRule* framework = framework_of(analysis);
     if (pasted && framework != nullptr && !is_missing_module(analysis) && !found_framework(saved, framework->id))
       return framework->name + " was not found in " + saved.environment.description;

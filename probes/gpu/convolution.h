@@ -12,7 +12,7 @@ using Dimensions = std::vector<int>;
 
 enum class Pass { forward, backward_data, backward_filter };
 
-// A convolution in cuDNN's terms: sizes are in the order N, C, then space, whatever the layout in memory.
+// A convolution in cuDNN's terms: dimensions are in the order N, C, then spatial, whatever the layout in memory.
 struct Convolution {
   Dimensions input;
   Dimensions filter;
@@ -28,10 +28,10 @@ struct Convolution {
 std::string name_of(Pass pass);
 std::string text_of(const Dimensions& dimensions);  // "1x3x224x224".
 
-// A double, since a log's sizes can overflow any integer.
+// Returns a double, since sizes from a log can overflow any integer.
 double element_count(const Dimensions& dimensions);
 
-// A stride that an int cannot hold is given as the largest that it can.
+// Returns the strides of a packed tensor, clamped to INT_MAX.
 Dimensions packed_strides(const Dimensions& dimensions, cudnnTensorFormat_t format);
 
 }  // namespace probe

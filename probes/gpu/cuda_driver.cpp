@@ -7,7 +7,7 @@
 namespace probe {
 namespace {
 
-// A context and a cuDNN handle take several hundred MiB, and the job on the card may be about to need them.
+// A context and a cuDNN handle take several hundred MiB, and the job on the GPU may be about to need that memory.
 constexpr std::uint64_t least_free_bytes = 3ULL << 29U;
 
 std::string why_unusable(const Library& cuda, int ordinal, const Nvml& nvml) {
@@ -17,10 +17,10 @@ std::string why_unusable(const Library& cuda, int ordinal, const Nvml& nvml) {
   if (result == CUDA_SUCCESS)
     result = PROBE_CALL(cuda, cuDeviceGetPCIBusId, bus.data(), static_cast<int>(bus.size()), device);
   if (result != CUDA_SUCCESS)
-    throw failed("asking for GPU " + std::to_string(ordinal) + " gave " + cuda_error_text(cuda, result));
+    throw failed("querying GPU " + std::to_string(ordinal) + " returned " + cuda_error_text(cuda, result));
   const auto gpu = nvml.gpu_at(bus.data());
-  // The memory of a whole card says nothing of one MIG instance's.
-  if (!gpu || !gpu->memory || gpu->mig) return "may be in use, and NVML cannot tell";
+  // A whole GPU's free memory does not show how much one MIG instance has.
+  if (!gpu || !gpu->memory || gpu->mig) return "may be in use, and NVML cannot report its free memory";
   if (gpu->mode.value_or(Nvml::Mode::shared) != Nvml::Mode::shared) return "is in exclusive or prohibited mode";
   const std::uint64_t free = gpu->memory->free;
   return free < least_free_bytes ? "has only " + std::to_string(free >> 20U) + " MiB free" : "";
@@ -30,7 +30,7 @@ std::string why_unusable(const Library& cuda, int ordinal, const Nvml& nvml) {
 
 std::string cuda_error_text(const Library& cuda, CUresult result) {
   const char* name = nullptr;
-  // The stub's cuGetErrorName fails like all its functions.
+  // In the stub library, cuGetErrorName fails like every other function.
   const bool named = cuda.find("cuGetErrorName") != nullptr &&
                      PROBE_CALL(cuda, cuGetErrorName, result, &name) == CUDA_SUCCESS && name != nullptr;
   return named ? std::string(name) + " (" + std::to_string(result) + ")" : "error " + std::to_string(result);
@@ -53,7 +53,7 @@ UsableGpus usable_gpus(const Loader& loader) {
       gpus.left_alone.push_back("GPU " + std::to_string(ordinal) + " " + reason);
     }
   }
-  if (gpus.ordinals.empty()) throw skipped("no card was touched: " + join(gpus.left_alone, "; "));
+  if (gpus.ordinals.empty()) throw skipped("no GPU was tested: " + join(gpus.left_alone, "; "));
   return gpus;
 }
 
@@ -62,20 +62,20 @@ Gpu::Gpu(const Loader& loader, int ordinal) : cuda_(loader.open("libcuda.so.1"))
   std::array<char, 256> name{};
   PROBE_CUDA(*this, cuDeviceGetName, name.data(), static_cast<int>(name.size()), device_);
   name_ = name.data();
-  // The runtime inside cuDNN and cuBLAS takes up the primary context that is current.
+  // The CUDA runtime inside cuDNN and cuBLAS uses the current primary context.
   CUcontext context = nullptr;
   PROBE_CUDA(*this, cuDevicePrimaryCtxRetain, &context, device_);
   PROBE_CUDA(*this, cuCtxSetCurrent, context);
 }
 
 Gpu::~Gpu() {
-  // Drivers before CUDA 11 have only the first version, and all later ones keep it.
+  // Drivers before CUDA 11 have only the unversioned function, and all later ones keep it.
   using ReleaseContext = CUresult(CUdevice);
   if (auto* release = reinterpret_cast<ReleaseContext*>(cuda_.find("cuDevicePrimaryCtxRelease"))) release(device_);
 }
 
 void Gpu::check(CUresult result, const std::string& call) const {
-  if (result != CUDA_SUCCESS) throw failed(call + " gave " + cuda_error_text(cuda_, result));
+  if (result != CUDA_SUCCESS) throw failed(call + " returned " + cuda_error_text(cuda_, result));
 }
 
 std::size_t Gpu::free_bytes() const {

@@ -11,19 +11,19 @@
 
 namespace probe {
 
-// "CUDA_ERROR_NO_DEVICE (100)".
+// Returns text such as "CUDA_ERROR_NO_DEVICE (100)", or "error 100" if the driver has no name for it.
 std::string cuda_error_text(const Library& cuda, CUresult result);
 
-// The cards that this process was granted, by CUDA's numbers. They may be someone else's too.
+// The GPUs visible to this process, by CUDA ordinal. Other jobs may be using them too.
 struct UsableGpus {
-  std::vector<int> ordinals;            // Those that are shared and have room to spare.
-  std::vector<std::string> left_alone;  // Why, for each of the others.
+  std::vector<int> ordinals;            // Those in default compute mode with enough free memory.
+  std::vector<std::string> left_alone;  // Why each of the others was skipped.
 };
 
-// Creates no context. Throws a `skipped` Verdict if no card is usable.
+// Creates no context. Throws a `skipped` Verdict if no GPU is usable.
 UsableGpus usable_gpus(const Loader& loader);
 
-// A context on a usable card. Its functions throw a `failed` Verdict.
+// A CUDA context on a usable GPU. Its functions throw a `failed` Verdict on error.
 class Gpu {
  public:
   Gpu(const Loader& loader, int ordinal);
@@ -38,10 +38,10 @@ class Gpu {
 
   std::size_t free_bytes() const;
 
-  // Waits for the work so far, whose errors come out only then.
+  // Waits for all queued work. Asynchronous errors are reported only then.
   void finish() const;
 
-  // The memory is zeroed, and lasts as long as the Gpu. Null for no bytes.
+  // Returns zeroed device memory that lives as long as the Gpu; null for 0 bytes.
   void* allocate(std::size_t bytes);
 
   template <typename Value>

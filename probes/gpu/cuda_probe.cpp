@@ -9,8 +9,8 @@
 namespace probe {
 namespace {
 
-// values[thread] = values[thread] * 3 + thread. It is written by hand in an old PTX: what a current nvcc emits would
-// fail on a healthy machine with an older driver.
+// values[thread] = values[thread] * 3 + thread. Written directly in an old PTX version: the output of a current nvcc
+// would fail on a healthy machine with an older driver.
 constexpr const char* kernel_ptx = R"(
 .version 5.0
 .target sm_30
@@ -32,7 +32,7 @@ constexpr const char* kernel_ptx = R"(
 }
 )";
 
-// The module ends with the context.
+// The module is unloaded with the context.
 void run_kernel(Gpu& gpu) {
   constexpr unsigned threads = 256;
   CUmodule module = nullptr;
@@ -47,7 +47,8 @@ void run_kernel(Gpu& gpu) {
   check_results(gpu.download<float>(memory, threads), values, "cuda.wrong", "in a small kernel");
 }
 
-// The program's own, or else the newest that the driver can run: a newer one would fail through no fault of the card.
+// Opens the cuBLAS that the program links, or else the newest that the driver supports: a newer one would fail even on
+// a healthy GPU.
 Library open_cublas(const Loader& loader) {
   if (const std::string needed = loader.needed("libcublas.so"); !needed.empty()) return loader.open(needed);
   int version = 0;
@@ -62,11 +63,11 @@ void check_cublas(const Library& cublas, int status, const std::string& call) {
   if (status == 0) return;
   const bool has_names = cublas.find("cublasGetStatusName") != nullptr;
   throw failed(
-      call + " of " + cublas.path() + " gave " +
+      call + " of " + cublas.path() + " returned " +
       (has_names ? cublas.call<const char*(int)>("cublasGetStatusName", status) : "status " + std::to_string(status)));
 }
 
-// cuBLAS's header comes only with the whole library, so its few types are spelt out.
+// The cuBLAS header ships only with the whole library, so the few types needed are declared here.
 void run_product(const Library& cublas, Gpu& gpu) {
   using Product =
       int(void*, int, int, int, int, int, const float*, const void*, int, const void*, int, const float*, void*, int);
@@ -90,10 +91,10 @@ void run_product(const Library& cublas, Gpu& gpu) {
   for (int i = 0; i < count; ++i) {
     for (int k = 0; k < side; ++k) expected[i] += a[k * side + i % side] * b[i / side * side + k];
   }
-  check_results(gpu.download<float>(c, count), expected, "cuda.wrong", "in a cuBLAS product");
+  check_results(gpu.download<float>(c, count), expected, "cuda.wrong", "in a cuBLAS matmul");
 }
 
-// Gives what went wrong; empty if nothing did.
+// Returns a description of the failure; empty on success.
 std::string test_gpu(const Loader& loader, int ordinal, const Library& cublas, bool is_first_fault) {
   std::string step = "context";
   try {
@@ -126,9 +127,9 @@ Verdict cuda(const Request& request) {
   observe("cuda.faulty", std::to_string(faults.size()));
   if (!faults.empty()) return failed(join(faults, "; "));
   std::vector<std::string> parts = gpus.left_alone;
-  if (!cublas) parts.insert(parts.begin(), "no cuBLAS loads, so none was tried");
-  parts.insert(parts.begin(), std::string(cublas ? "a kernel and a cuBLAS product are" : "a kernel is") + " right on " +
-                                  std::to_string(gpus.ordinals.size()) +
+  if (!cublas) parts.insert(parts.begin(), "cuBLAS did not load, so it was not tested");
+  parts.insert(parts.begin(), std::string(cublas ? "a kernel and a cuBLAS matmul are" : "a kernel is") +
+                                  " correct on " + std::to_string(gpus.ordinals.size()) +
                                   (gpus.ordinals.size() == 1 ? " GPU" : " GPUs"));
   return passed(join(parts, "; "));
 }

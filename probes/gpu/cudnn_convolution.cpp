@@ -17,7 +17,7 @@ CudnnConvolution::CudnnConvolution(const Library& cudnn, const Convolution& conv
   const Dimensions x_strides = input_strides.empty() ? packed_strides(input, format) : input_strides;
   PROBE_CUDNN(cudnn, cudnnSetTensorNdDescriptor, x_.get(), type, rank, input.data(), x_strides.data());
   PROBE_CUDNN(cudnn, cudnnSetFilterNdDescriptor, w_.get(), type, format, rank, filter.data());
-  // The 16-bit types are summed in float, as the frameworks have it.
+  // The 16-bit types accumulate in float, as they do in the frameworks.
   PROBE_CUDNN(cudnn, cudnnSetConvolutionNdDescriptor, settings_.get(), rank - 2, padding.data(), stride.data(),
               dilation.data(), CUDNN_CROSS_CORRELATION, is_double_ ? CUDNN_DATA_DOUBLE : CUDNN_DATA_FLOAT);
   if (groups != 1) PROBE_CUDNN(cudnn, cudnnSetConvolutionGroupCount, settings_.get(), groups);
@@ -50,7 +50,7 @@ Algorithm CudnnConvolution::choose(const CudnnHandle& handle, Pass pass, int lim
     if (!best || algorithm.workspace_bytes < best->workspace_bytes) best = algorithm;
   }
   if (best) return *best;
-  // The first algorithm is the most general, so its reason is the one that tells.
+  // The first algorithm is the most general, so its error is the most informative.
   Algorithm first{0, 0};
   check_cudnn(cudnn_, ask_workspace(handle, pass, first), "asking for a " + name_of(pass) + " algorithm");
   return first;

@@ -9,7 +9,7 @@ namespace probe {
 template <typename Object>
 class Owned {
  public:
-  // `kind` completes cudnnCreate and cudnnDestroy.
+  // `kind` is the suffix of the cudnnCreate and cudnnDestroy functions, such as "TensorDescriptor".
   explicit Owned(const Library& cudnn, const std::string& kind = "")
       : destroy_(reinterpret_cast<cudnnStatus_t (*)(Object)>(cudnn.find(("cudnnDestroy" + kind).c_str()))) {
     const std::string create = "cudnnCreate" + kind;
@@ -42,7 +42,7 @@ struct Algorithm {
   std::size_t workspace_bytes;
 };
 
-// A convolution through the calls that are the same from cuDNN 5 to 9. All throw a `failed` Verdict if cuDNN refuses.
+// A convolution that uses only the API common to cuDNN 5 to 9. Its functions throw a `failed` Verdict on a cuDNN error.
 class CudnnConvolution {
  public:
   // Needs no handle, and so no GPU.
@@ -50,7 +50,7 @@ class CudnnConvolution {
 
   const Dimensions& output() const { return output_; }
 
-  // The one that needs least workspace, among those numbered below `limit`.
+  // Returns the algorithm that needs the least workspace, among those numbered below `limit`.
   Algorithm choose(const CudnnHandle& handle, Pass pass, int limit) const;
 
   void run(const CudnnHandle& handle, Pass pass, Algorithm algorithm, const Operands& on, void* workspace) const;

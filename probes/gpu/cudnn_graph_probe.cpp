@@ -11,7 +11,7 @@ using Numbers = std::vector<std::int64_t>;
 
 constexpr std::size_t max_workspace_bytes = 256U << 20U;
 
-// Owns the descriptors of the backend API, which refer to each other and so end together.
+// Owns the backend API's descriptors, which refer to each other and so are destroyed together.
 class Backend {
  public:
   explicit Backend(const Library& cudnn) : cudnn_(cudnn) {}
@@ -41,7 +41,7 @@ class Backend {
     set<Descriptor>(on, name, CUDNN_TYPE_BACKEND_DESCRIPTOR, {other});
   }
 
-  // Fills `values`, and drops those that cuDNN has no use for.
+  // Returns `values` filled in, without the entries that cuDNN did not use.
   template <typename Value>
   std::vector<Value> get(Descriptor from, cudnnBackendAttributeName_t name, cudnnBackendAttributeType_t type,
                          std::vector<Value> values) {
@@ -109,7 +109,7 @@ std::vector<Descriptor> suggested_engines(Backend& backend, const CudnnHandle& h
                      CUDNN_TYPE_BACKEND_DESCRIPTOR, engines);
 }
 
-// FFT and Winograd round, so their results could differ from the CPU's on a healthy card.
+// FFT and Winograd have rounding errors, so their results could differ from the CPU's on a healthy GPU.
 bool is_exact(Backend& backend, Descriptor configuration) {
   Descriptor engine = backend.create(CUDNN_BACKEND_ENGINE_DESCRIPTOR);
   backend.get(configuration, CUDNN_ATTR_ENGINECFG_ENGINE, CUDNN_TYPE_BACKEND_DESCRIPTOR, std::vector{engine});
@@ -125,7 +125,7 @@ struct Plan {
   std::size_t workspace_bytes;
 };
 
-// The heuristics also suggest engines that turn out not to fit, so one refusal means nothing.
+// The heuristics also suggest engines that turn out to be unsupported, so one rejection is not a failure.
 Plan first_plan(Backend& backend, const CudnnHandle& handle, const std::vector<Descriptor>& engines) {
   bool any_fits = false;
   for (Descriptor engine : engines) {
@@ -138,7 +138,7 @@ Plan first_plan(Backend& backend, const CudnnHandle& handle, const std::vector<D
     const auto bytes = static_cast<std::size_t>(size.empty() ? 0 : size[0]);
     if (bytes <= max_workspace_bytes && is_exact(backend, engine)) return {plan, bytes};
   }
-  if (any_fits) throw skipped("every engine that cuDNN offers rounds its results, or needs too much memory");
+  if (any_fits) throw skipped("every engine that cuDNN offers has rounding errors or needs too much memory");
   throw failed("none of the " + std::to_string(engines.size()) +
                " engines that cuDNN suggests can run a small convolution");
 }

@@ -21,7 +21,7 @@ Library open_cudnn(const Request& request, const Loader& loader) {
   for (int major = newest; wanted.empty() && !cudnn && major >= oldest; --major)
     cudnn = loader.open("libcudnn.so." + std::to_string(major));
   if (!cudnn) throw skipped("cuDNN does not load");
-  // cuDNN opens its parts by name, and the program's RPATH, which this process lacks, may be what finds them.
+  // cuDNN loads its sub-libraries by name, and may depend on the program's RPATH, which this process lacks.
   for (const std::string& part : find_files(folder_of(cudnn.path()), "libcudnn_*.so.[0-9]")) {
     const std::vector<Copy> copies = loader.copies(name_of(part), cudnn.path());
     if (!copies.empty() && copies[0].route == Route::rpath) loader.open(name_of(part), cudnn.path());

@@ -9,11 +9,12 @@
 
 namespace probe {
 
-// The soname that the program asks the loader for: the request's, or else the one in the program's own files.
-// Empty if neither tells. A request's must be a bare name of cuDNN, since it may come from a log.
+// Returns the cuDNN soname that the program loads: from the request, or else from the program's own files; empty if
+// neither has one. The request's must be a bare cuDNN soname, since it may come from a log.
 std::string wanted_cudnn(const Request& request, const Loader& loader);
 
-// The wanted cuDNN, or else the newest in reach. Throws a `skipped` Verdict if it does not open.
+// Opens the wanted cuDNN, or else the newest on the library search path. Throws a `skipped` Verdict if it does not
+// load.
 Library open_cudnn(const Request& request, const Loader& loader);
 
 struct CudnnVersion {

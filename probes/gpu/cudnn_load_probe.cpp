@@ -18,7 +18,7 @@ struct Part {
   const char* version_check;  // Null if it has none.
 };
 
-// In the order of their dependence on each other.
+// Returns cuDNN's sub-libraries in dependency order.
 std::vector<Part> parts_of(int major) {
   if (major == 8) {
     return {{"ops_infer", "cudnnOpsInferVersionCheck"}, {"ops_train", "cudnnOpsTrainVersionCheck"},
@@ -46,14 +46,14 @@ bool lacks_driver(const std::string& error) {
   return is_absence(error) && RE2::FullMatch(missing_name(error), driver_library);
 }
 
-// A part that lacks a symbol of another part is from another release. Any other error says nothing of releases.
+// An undefined cuDNN symbol means that the sub-libraries are from different releases. Other errors do not imply that.
 std::string state_of_unloaded_part(const std::string& error) {
   static const RE2 mixed(R"((?i)(?:undefined symbol:|version) \S*cudnn)");
   if (is_absence(error)) return "part-missing";
   return RE2::PartialMatch(error, mixed) ? "mixed" : "broken";
 }
 
-// The other majors that the loader can reach.
+// Lists the other major versions on the library search path.
 std::string other_majors(const Loader& loader, const std::string& wanted) {
   std::vector<std::string> others;
   for (const char* pattern : {"libcudnn.so.[0-9]", "libcudnn.so.[0-9][0-9]"}) {
@@ -64,7 +64,7 @@ std::string other_majors(const Loader& loader, const std::string& wanted) {
   return join(others, ", ");
 }
 
-// The parts that LD_LIBRARY_PATH puts in front of the front library's own.
+// Returns the sub-libraries on LD_LIBRARY_PATH that shadow those next to the main library.
 std::vector<Copy> foreign_parts(const Loader& loader, const Library& front) {
   std::vector<Copy> foreign;
   for (const std::string& own : find_files(folder_of(front.path()), "libcudnn_*.so.*")) {
@@ -80,7 +80,7 @@ void observe_unshadowing(const Loader& loader, const Library& front, const std::
   if (!culprits.empty()) observe_dropping("cudnn", culprits);
 }
 
-// A framework takes the minor release that it was built with, or a later one.
+// A framework accepts the minor release that it was built with, or a later one.
 bool is_older(const std::string& loaded, const std::string& least) {
   std::pair<int, int> have;
   std::pair<int, int> want;
@@ -89,15 +89,16 @@ bool is_older(const std::string& loaded, const std::string& least) {
          RE2::PartialMatch(least, release, &want.first, &want.second) && have < want;
 }
 
-// The front library aborts at its first call if a part is missing, and never names the reason. Opening each part
-// directly brings out the loader's own words.
+// The main library aborts at its first call if a sub-library is missing, without saying why. Opening each one directly
+// gets the dynamic loader's error message.
 void load_parts(const Loader& loader, const Library& front, int major) {
   std::vector<std::pair<Part, Library>> loaded;
   for (const Part& part : parts_of(major)) {
     const std::string soname = "libcudnn_" + part.name + ".so." + std::to_string(major);
     Library library = loader.open(soname, front.path());
     observe("cudnn.part." + part.name, library ? library.path() : "not loaded");
-    // Some parts link the driver's library. Its absence is the probe `driver`'s finding, and no fault of cuDNN's.
+    // Some sub-libraries link the driver library. If that is missing, the `driver` probe reports it; cuDNN is not at
+    // fault.
     if (!library && lacks_driver(library.error())) continue;
     if (!library && is_absence(library.error())) observe_adding("cudnn", loader, missing_name(library.error()));
     if (!library && !is_absence(library.error())) observe_unshadowing(loader, front, name_of(front.path()));
@@ -109,12 +110,13 @@ void load_parts(const Loader& loader, const Library& front, int major) {
     if (part.version_check == nullptr || library.find(part.version_check) == nullptr) continue;
     if (library.call<cudnnStatus_t()>(part.version_check) != CUDNN_STATUS_SUCCESS) {
       observe_unshadowing(loader, front, name_of(front.path()));
-      throw cudnn_state("mixed", failed(library.path() + " is from another release than the parts that it uses"));
+      throw cudnn_state("mixed",
+                        failed(library.path() + " is from a different release than the sub-libraries that it uses"));
     }
   }
 }
 
-// Asking the library could abort, so its major is told from the functions that it has. 0 stands for 7 or older.
+// Calling the library could abort, so its major version is inferred from its exports. Returns 0 for 7 or older.
 int major_of(const Library& front) {
   if (front.find("cudnnGraphVersionCheck") == nullptr)
     return front.find("cudnnOpsInferVersionCheck") != nullptr ? 8 : 0;
@@ -133,7 +135,7 @@ Verdict cudnn_load(const Request& request) {
   if (!soname.empty()) observe("cudnn.wanted", soname);
   const std::string others = other_majors(loader, soname);
   if (!others.empty() && !soname.empty()) observe("cudnn.others", others);
-  if (soname.empty() && others.empty()) return cudnn_state("absent", failed("no cuDNN is on the loader's path"));
+  if (soname.empty() && others.empty()) return cudnn_state("absent", failed("no cuDNN is on the library search path"));
   if (soname.empty()) {
     for (const fs::path path : loader.reachable("libcudnn.so.[0-9]"))
       soname = std::max(soname, path.filename().string());
@@ -144,8 +146,8 @@ Verdict cudnn_load(const Request& request) {
     return skipped(soname + " cannot be tested without the driver: " + front.error());
   if (!front && is_absence(front.error())) observe_adding("cudnn", loader, missing_name(front.error()));
   if (!front && loader.reachable(soname).empty()) {
-    return cudnn_state(
-        "absent", failed(soname + " is not on the loader's path" + (others.empty() ? "" : ", which has " + others)));
+    return cudnn_state("absent", failed(soname + " is not on the library search path" +
+                                        (others.empty() ? "" : ", which has " + others)));
   }
   if (!front)
     return cudnn_state(is_absence(front.error()) ? "part-missing" : "broken",
@@ -154,7 +156,7 @@ Verdict cudnn_load(const Request& request) {
   load_parts(loader, front, major_of(front));
   const CudnnVersion version = cudnn_version(front);
   observe("cudnn.version", version.text);
-  // The version is that of the first part, which may lie elsewhere than the front library.
+  // The version comes from the first sub-library, which may be in a different directory from the main library.
   const std::vector<Copy> foreign = foreign_parts(loader, front);
   const std::string it =
       "cuDNN " + version.text + " from " + folder_of(foreign.empty() ? front.path() : foreign[0].path);
@@ -165,7 +167,7 @@ Verdict cudnn_load(const Request& request) {
   if (const std::string pinned = request.argument("pinned");
       is_older(version.text, pinned) && (!foreign.empty() || is_shadowing(loader.copies(soname)))) {
     observe_unshadowing(loader, front, soname);
-    return cudnn_state("shadowed", failed(it + " hides another copy, and is older than the " + pinned +
+    return cudnn_state("shadowed", failed(it + " shadows another copy, and is older than the " + pinned +
                                           " that the framework requires"));
   }
   const std::size_t files = mapped_files("libcudnn").size();

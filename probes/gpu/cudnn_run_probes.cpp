@@ -8,11 +8,11 @@ Verdict cudnn_create(const Request& request) {
   const Library cudnn = open_cudnn(request, loader);
   const Gpu gpu(loader);
   const CudnnHandle handle(cudnn);
-  return passed("cuDNN " + cudnn_version(cudnn).text + " made a handle on the " + gpu.name());
+  return passed("cuDNN " + cudnn_version(cudnn).text + " created a handle on the " + gpu.name());
 }
 
 Verdict cudnn_convolution(const Request& request) {
-  // The first two of each pass multiply and add directly. FFT and Winograd, which come later, round.
+  // Each pass's first two algorithms multiply and add directly. FFT and Winograd, later on, have rounding errors.
   constexpr int exact_algorithms = 2;
   const Loader loader(request);
   const Library cudnn = open_cudnn(request, loader);
@@ -28,7 +28,7 @@ Verdict cudnn_convolution(const Request& request) {
     }
   }
   observe("convolution.wrong", "0");
-  return passed("forward and backward, in float and half, the " + gpu.name() + " agrees with the CPU");
+  return passed("forward and backward convolutions in float and half on the " + gpu.name() + " agree with the CPU");
 }
 
 }  // namespace probe

@@ -23,7 +23,7 @@ std::string mebibytes(std::uint64_t bytes) {
 // "2 x NVIDIA A100, 1 x Tesla T4".
 std::string models_of(const GpuList& gpus) {
   std::map<std::string, int> counts;
-  for (const GpuInfo& gpu : gpus) ++counts[gpu.name.empty() ? "unnamed card" : gpu.name];
+  for (const GpuInfo& gpu : gpus) ++counts[gpu.name.empty() ? "unnamed GPU" : gpu.name];
   std::vector<std::string> models;
   models.reserve(counts.size());
   for (const auto& [name, count] : counts) models.push_back(std::to_string(count) + " x " + name);
@@ -54,7 +54,7 @@ void observe_settings(const GpuList& gpus) {
   if (std::any_of(gpus.begin(), gpus.end(), [](const GpuInfo& gpu) { return gpu.mig; })) observe("devices.mig", "true");
 }
 
-// Gives the faults in words.
+// Returns a description of each fault.
 std::vector<std::string> observe_health(const GpuList& gpus) {
   std::optional<std::uint64_t> errors;
   std::string remapping;
@@ -85,7 +85,7 @@ bool has_driver_mapped(unsigned pid) {
   return false;
 }
 
-// In a container NVML may give the host's pids, and the job would then pass for a stranger.
+// In a container, NVML may report the host's pids, and the job would then look like another process.
 bool pids_are_ours(const GpuInfo& gpu, const Pids& job) {
   std::error_code ignored;
   const bool on_host = std::filesystem::read_symlink("/proc/self/ns/pid", ignored) == "pid:[4026531836]";
@@ -122,11 +122,11 @@ void observe_holders(const std::string& prefix, const GpuInfo& gpu, const Pids& 
   if (!names.empty()) observe(prefix + ".holders", join(names, ", "));
 }
 
-// Of the card with least free. Gives it in words.
+// Observes the memory of the GPU with the least free. Returns a description; empty if it is unknown.
 std::string observe_memory(const GpuList& gpus, const Pids& job) {
   const GpuInfo* fullest = nullptr;
   for (const GpuInfo& gpu : gpus) {
-    // A card that is split by MIG has memory that this process can never get.
+    // A GPU partitioned with MIG has memory that this process can never get.
     if (gpu.memory && !gpu.mig && (fullest == nullptr || gpu.memory->free < fullest->memory->free)) fullest = &gpu;
   }
   if (fullest == nullptr) return "";
@@ -134,7 +134,7 @@ std::string observe_memory(const GpuList& gpus, const Pids& job) {
   observe("devices.total", std::to_string(fullest->memory->total));
   observe_holders("devices", *fullest, job);
   return ", " + mebibytes(fullest->memory->free) + " of " + mebibytes(fullest->memory->total) + " free" +
-         (gpus.size() > 1 ? " on the fullest" : "");
+         (gpus.size() > 1 ? " on the fullest GPU" : "");
 }
 
 // For the watcher of a job, which learns only later which GPU the job's error is about.
@@ -175,7 +175,7 @@ Verdict devices(const Request& request) {
   observe("devices.count", std::to_string(all.size()));
   observe("devices.granted", std::to_string(grant.gpus.size()));
   observe_scheduler();
-  if (all.empty()) return failed("NVML lists no card that this process may open");
+  if (all.empty()) return failed("NVML lists no GPU that this process may open");
   observe("devices.models", models_of(all));
   const Pids job = job_of(request);
   if (!job.empty()) observe_each_gpu(all, job);
@@ -183,13 +183,14 @@ Verdict devices(const Request& request) {
   const auto unreachable = std::count_if(all.begin(), all.end(), [](const GpuInfo& gpu) { return gpu.lost; });
   const std::string lost = std::to_string(unreachable) + " of the machine's GPUs fell off the bus";
   if (unreachable > 0) observe("devices.unreachable", std::to_string(unreachable));
-  if (grant.gpus.empty()) return failed("CUDA_VISIBLE_DEVICES hides every card: " + models_of(all));
+  if (grant.gpus.empty()) return failed("CUDA_VISIBLE_DEVICES hides every GPU: " + models_of(all));
 
   const std::string hidden = grant.gpus.size() < all.size()
                                  ? "; CUDA_VISIBLE_DEVICES hides " + std::to_string(all.size() - grant.gpus.size())
                                  : "";
   if (!grant.identified && unreachable > 0) return failed(models_of(all) + hidden + "; " + lost);
-  if (!grant.identified) return passed(models_of(all) + hidden + "; only CUDA can tell which are granted");
+  if (!grant.identified)
+    return passed(models_of(all) + hidden + "; which ones are visible cannot be determined without starting CUDA");
   if (unreachable == 0) observe_indexes(grant);
   observe_settings(grant.gpus);
   std::vector<std::string> faults = observe_health(grant.gpus);

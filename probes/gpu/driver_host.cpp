@@ -43,7 +43,7 @@ DriverHost observe_driver_host() {
                    !variable("KUBERNETES_SERVICE_HOST").empty();
   if (!RE2::PartialMatch(first_line("/proc/driver/nvidia/version"), R"(\s(\d{3}\.[\d.]+)\s)", &host.module))
     host.module = first_line("/sys/module/nvidia/version");
-  // WSL's GPU is Windows', and a Jetson's is part of its processor.
+  // Neither is on a visible PCI bus: under WSL the GPU belongs to Windows, and a Jetson's is integrated.
   const bool tegra = exists("/etc/nv_tegra_release") || exists("/sys/module/nvgpu") || exists("/sys/module/tegra_fuse");
   if (!host.wsl && !tegra) host.gpus = count_gpus();
 

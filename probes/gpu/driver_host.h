@@ -5,15 +5,15 @@
 
 namespace probe {
 
-// What the kernel shows of NVIDIA's cards and driver, whatever libraries there are.
+// What the kernel reports about NVIDIA GPUs and the driver, whichever libraries are installed.
 struct DriverHost {
-  std::optional<int> gpus;  // Nothing where a GPU need not be on a PCI bus that can be seen.
+  std::optional<int> gpus;  // Nullopt where a GPU may not be on a visible PCI bus.
   std::string module;       // The loaded kernel module's release; empty if there is no sign of one.
   bool container = false;
   bool wsl = false;
 };
 
-// Also observes what it finds.
+// Returns what it finds, and also records it as observations.
 DriverHost observe_driver_host();
 
 }  // namespace probe

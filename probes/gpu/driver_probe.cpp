@@ -40,7 +40,7 @@ std::string describe_first_gpu(const Library& cuda) {
 
 Verdict absent(const Loader& loader, const DriverHost& host) {
   observe_adding("driver", loader, "libcuda.so.1");
-  std::string detail = "libcuda.so.1 is not on the loader's path";
+  std::string detail = "libcuda.so.1 is not on the library search path";
   if (host.container && !host.module.empty())
     detail += ": the host's driver " + host.module + " was not passed into this container";
   return driver_state("absent", failed(detail));
@@ -51,7 +51,7 @@ void observe_leaving(const Loader& loader) {
   if (!copies.empty() && copies[0].route == Route::library_path) observe_dropping("driver", {copies[0]});
 }
 
-// The driver's files are named for their release.
+// The driver's file names contain its version.
 std::string release_of(const Library& cuda) {
   std::error_code ignored;
   std::string release;
@@ -59,7 +59,7 @@ std::string release_of(const Library& cuda) {
   return release;
 }
 
-// From CUDA 11 on, a driver runs every release of its major.
+// From CUDA 11 on, a driver runs every release of its major version.
 bool is_too_old(int driver_version, const std::string& runtime) {
   int major = 0;
   int minor = 0;
@@ -74,16 +74,16 @@ std::string runtime_of(const Request& request, const Loader& loader) {
   return runtime;
 }
 
-// The library says "no device" also when its kernel module is not loaded, or could not start the GPU. Only a GPU that
-// NVML reaches, or is denied, shows that the driver works.
+// libcuda also reports "no device" when the kernel module is not loaded, or could not initialize the GPU. Only a GPU
+// that NVML can reach, or is denied access to, shows that the driver works.
 Verdict no_device(const std::string& it, const Nvml& nvml, const DriverHost& host) {
   observe("driver.devices", "0");
   const std::vector<Nvml::GpuInfo> gpus = nvml.gpus();
   if (std::any_of(gpus.begin(), gpus.end(), [](const Nvml::GpuInfo& gpu) { return !gpu.lost; }) || nvml.denies_a_gpu())
     return driver_state("no-device", failed(it + " sees no GPU"));
   if (host.gpus == 0 && gpus.empty())
-    return driver_state("no-card", failed(it + " sees no GPU, and the PCI bus has no NVIDIA card"));
-  if (nvml) return driver_state("not-listed", failed(it + " sees no GPU, and NVML reaches none either"));
+    return driver_state("no-card", failed(it + " sees no GPU, and the PCI bus has no NVIDIA GPU"));
+  if (nvml) return driver_state("not-listed", failed(it + " sees no GPU, and NVML cannot reach one either"));
   return driver_state("no-answer", failed(it + " sees no GPU, and NVML cannot reach its kernel module"));
 }
 
@@ -118,7 +118,7 @@ Verdict driver(const Request& request) {
   int count = 0;
   CUresult result = PROBE_CALL(cuda, cuInit, 0U);
   if (result == CUDA_SUCCESS) result = PROBE_CALL(cuda, cuDeviceGetCount, &count);
-  // Without a card, however the driver fails, its state is not the reason.
+  // Without a GPU, the driver is not the cause, whichever error it returns.
   const bool no_gpu = result != CUDA_SUCCESS && release.empty() && host.gpus == 0;
   if (no_gpu || result == CUDA_ERROR_NO_DEVICE || (result == CUDA_SUCCESS && count == 0))
     return no_device(it, nvml, host);
@@ -127,13 +127,13 @@ Verdict driver(const Request& request) {
     observe("driver.error", error);
     const bool mismatch =
         result == CUDA_ERROR_SYSTEM_DRIVER_MISMATCH || result == CUDA_ERROR_COMPAT_NOT_SUPPORTED_ON_DEVICE;
-    if (!mismatch) return driver_state("broken", failed(it + " does not start: " + error));
+    if (!mismatch) return driver_state("broken", failed(it + " fails to initialize: " + error));
     if (is_shadowing(loader.copies("libcuda.so.1"))) observe_leaving(loader);
     const std::string own = release_of(cuda);
     const bool named = !own.empty() && !host.module.empty();
     return driver_state("mismatch",
-                        failed(it + " does not start: " + error +
-                               (named ? "; the library is " + own + " and the kernel module " + host.module : "")));
+                        failed(it + " fails to initialize: " + error +
+                               (named ? "; the library is " + own + " and the kernel module is " + host.module : "")));
   }
   observe("driver.devices", std::to_string(count));
   return driver_state(

@@ -23,7 +23,7 @@ bool is_numbered_by_bus(const GpuList& all) {
   return models.size() <= 1;
 }
 
-// Any beginning of a UUID will do, if only one card has it.
+// Any UUID prefix is accepted, if it matches only one GPU.
 std::optional<std::size_t> by_uuid(const std::string& start, const GpuList& all) {
   const auto fits = [&](const Nvml::GpuInfo& gpu) { return gpu.uuid.starts_with(start); };
   if (std::count_if(all.begin(), all.end(), fits) != 1) return std::nullopt;
@@ -44,7 +44,7 @@ Grant granted_gpus(const Nvml& nvml, const GpuList& all) {
   for (std::string entry; std::getline(list, entry, ',');) {
     if (entry.starts_with("MIG-")) {
       const std::optional<Nvml::GpuInfo> instance = nvml.gpu_called(entry);
-      // NVML does not know every spelling that CUDA takes.
+      // NVML does not recognize every format that CUDA accepts.
       if (!instance && std::any_of(all.begin(), all.end(), [](const Nvml::GpuInfo& each) { return each.mig; }))
         return {{Nvml::GpuInfo()}, false};
       if (!instance) break;
@@ -59,7 +59,7 @@ Grant granted_gpus(const Nvml& nvml, const GpuList& all) {
     } else if (entry.starts_with("GPU-")) {
       index = by_uuid(entry, all);
     }
-    if (!index) break;  // As CUDA does, at the first entry that names no card.
+    if (!index) break;  // Like CUDA, stop at the first entry that matches no GPU.
     if (std::count(grant.indexes.begin(), grant.indexes.end(), *index) > 0) continue;
     grant.indexes.push_back(*index);
     grant.gpus.push_back(all[*index]);

@@ -8,13 +8,13 @@ namespace probe {
 
 struct Grant {
   std::vector<Nvml::GpuInfo> gpus;
-  // False if only their count is known. CUDA numbers the fastest card first, so among cards of several models
-  // a number does not tell which one is meant.
+  // False if only their count is known. CUDA numbers the fastest GPU first, so with mixed models an ordinal does not
+  // identify a GPU.
   bool identified = true;
-  std::vector<std::size_t> indexes;  // Of `cards` among all, in CUDA's order. Empty if that is not known.
+  std::vector<std::size_t> indexes;  // NVML's index for each of `gpus`, in CUDA's order. Empty if unknown.
 };
 
-// The cards among `all` that CUDA_VISIBLE_DEVICES leaves to this process, worked out without starting CUDA.
+// Returns the GPUs in `all` that CUDA_VISIBLE_DEVICES makes visible to this process, without initializing CUDA.
 Grant granted_gpus(const Nvml& nvml, const std::vector<Nvml::GpuInfo>& all);
 
 }  // namespace probe

@@ -18,14 +18,14 @@ constexpr int input_count = images * channels * side * side;
 constexpr int filter_count = filters * channels * taps * taps;
 constexpr int result_count = images * filters * side * side;
 
-// Only for numbers that half holds exactly.
+// Only for numbers that half represents exactly.
 std::uint16_t to_half(float value) {
   const auto bits = std::bit_cast<std::uint32_t>(value);
   const std::uint32_t magnitude = value == 0 ? 0 : ((bits & 0x7FFFFFFFU) >> 13U) - ((127U - 15U) << 10U);
   return static_cast<std::uint16_t>((bits >> 16U & 0x8000U) | magnitude);
 }
 
-// Infinity and NaN come out as large numbers, which are wrong all the same.
+// Infinity and NaN become large numbers, which still fail the comparison.
 float from_half(std::uint16_t bits) {
   const int exponent = bits >> 10 & 31;
   const int mantissa = (bits & 1023) + (exponent > 0 ? 1024 : 0);

@@ -9,17 +9,17 @@
 
 namespace probe {
 
-// Small whole numbers: sums of their products are exact in float, in half, and in the TF32 of newer cards.
+// Returns small integers: sums of their products are exact in float, in half, and in the TF32 of newer GPUs.
 std::vector<float> small_numbers(std::size_t count, int seed);
 
-// Throws a `failed` Verdict if any result is wrong, and then observes how many under that name.
+// If any result is wrong, records how many as `observation` and throws a `failed` Verdict.
 void check_results(const std::vector<float>& results, const std::vector<float>& expected,
                    const std::string& observation, const std::string& where);
 
-// One pass of a small convolution, with its operands on the card and its result known from the CPU.
+// One pass of a small convolution, with its operands on the GPU and its expected result computed on the CPU.
 class KnownAnswer {
  public:
-  // In float or half.
+  // `type` is float or half.
   static Convolution convolution(cudnnDataType_t type);
   static Dimensions output();
 
@@ -27,7 +27,7 @@ class KnownAnswer {
 
   const Operands& operands() const { return operands_; }
 
-  // After the pass has been run.
+  // Call after running the pass. Throws as check_results() does.
   void check(const std::string& observation) const;
 
  private:

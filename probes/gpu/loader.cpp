@@ -31,7 +31,7 @@ std::vector<std::string> cached_libraries() {
   return paths;
 }
 
-// The loader passes over a 32-bit library of the right name.
+// The dynamic loader skips a 32-bit library with the right name.
 bool is_candidate(const std::string& path) {
   return is_file(path) && !MappedFile(path).bytes().starts_with("\177ELF\1");
 }
@@ -62,7 +62,7 @@ Loader::Loader(const Request& request) : installation_(request) {
     const auto elf = read_elf(path);
     if (!elf) continue;
     append(needed_, elf->needed);
-    // An executable's RUNPATH never serves its libraries, and its RPATH only those that have no RUNPATH.
+    // An executable's RUNPATH never applies to its libraries, and its RPATH only to those that have no RUNPATH.
     const bool is_executable = &path == &openers.back();
     if (!is_executable || runpath_.empty()) append(rpath_, elf->rpath);
     if (!is_executable || opened_by_executable) append(runpath_, elf->runpath);
@@ -95,7 +95,7 @@ std::vector<Copy> Loader::search(const std::string& pattern, const std::string& 
 }
 
 std::vector<Copy> Loader::copies(const std::string& soname, const std::string& asker) const {
-  // What the program itself needs is loaded before any library asks for it.
+  // The program's direct dependencies are loaded before any library requests them.
   const bool programs_own = std::find(needed_.begin(), needed_.end(), soname) != needed_.end();
   std::vector<Copy> distinct;
   for (const Copy& copy : search(soname, programs_own ? "" : asker)) {
@@ -112,7 +112,7 @@ Library Loader::open(const std::string& soname, const std::string& asker) const 
 
 // This process lacks the program's search paths, so what they would find is opened first, by its path.
 Library Loader::open_with_needs(const std::string& soname, const std::string& asker, int depth) const {
-  constexpr int deepest = 8;  // Libraries can need each other.
+  constexpr int deepest = 8;  // Dependencies can be circular.
   const std::vector<Copy> found = copies(soname, asker);
   if (found.empty() || Library::is_loaded(soname)) return Library::open(soname);
   const Copy& copy = found[0];

@@ -9,7 +9,7 @@
 
 namespace probe {
 
-// How the loader comes to a file, in its order of search.
+// How the dynamic loader finds a file, in search order.
 enum class Route { preload, rpath, library_path, runpath, system };
 
 struct Copy {
@@ -17,32 +17,33 @@ struct Copy {
   Route route;
 };
 
-// Opens libraries as the crashed program would get them: from the folders that its framework preloads, its RPATH,
-// LD_LIBRARY_PATH, its RUNPATH, and then the loader's cache and default folders.
+// Opens libraries as the crashed program would: from the directories that its framework preloads, its RPATH,
+// LD_LIBRARY_PATH, its RUNPATH, and then ld.so.cache and the default directories.
 //
-// `asker` is the library that asks, or empty for the program and its framework. A library with a RUNPATH inherits
-// no RPATH, which is how LD_LIBRARY_PATH gets between the parts of a wheel.
+// `asker` is the library that has the dependency, or empty for the program and its framework. A library with a RUNPATH
+// inherits no RPATH, which is how LD_LIBRARY_PATH can shadow some of a wheel's libraries but not others.
 class Loader {
  public:
   explicit Loader(const Request& request);
 
   Library open(const std::string& soname, const std::string& asker = "") const;
 
-  // The distinct files of that name in the order of search. The first hides the others.
+  // Returns the distinct files with that name, in search order. The first shadows the others.
   std::vector<Copy> copies(const std::string& soname, const std::string& asker = "") const;
 
-  // Every file that the loader would find under a name that fits the pattern, one for each name.
+  // Returns the file that the dynamic loader would find for each name that matches the pattern.
   std::vector<std::string> reachable(const std::string& pattern) const;
 
-  // The same, but only in the folders that the program and its framework name themselves.
+  // The same, but only in the directories that the program and its framework specify themselves.
   std::vector<std::string> bundled(const std::string& pattern) const;
 
-  // The program's and framework's own needed libraries; and the first that begins so, or else empty.
+  // Return the direct dependencies of the program and its framework; or the first that begins with `name_start`, empty
+  // if there is none.
   const std::vector<std::string>& needed() const { return needed_; }
   std::string needed(const std::string& name_start) const;
 
-  // False if the program is a script, or its framework's files were not found: it may then load from places
-  // that are unknown here, and a library that is out of reach proves nothing.
+  // False if the program is a script, or its framework's files were not found: it may then load from unknown
+  // directories, so failing to find a library proves nothing.
   bool faithful() const { return faithful_; }
 
   const Installation& installation() const { return installation_; }

@@ -11,7 +11,7 @@
 namespace probe {
 namespace {
 
-// The driver's own libraries are left to its probe.
+// The driver's own libraries are left to the `driver` probe.
 bool is_cuda_library(const std::string& soname) {
   static const RE2 names(
       R"(lib(?:cudart|cublas|cublasLt|cudnn|cufftw?|curand|cusolver|cusparse|cusparseLt|cupti|cufile|cutensor|nccl|npp[a-z]+)"
@@ -19,7 +19,7 @@ bool is_cuda_library(const std::string& soname) {
   return RE2::FullMatch(soname, names);
 }
 
-// What the program links, or else what it brings along to open later; and what the log asks for.
+// Returns the CUDA libraries that the program links, or else those that it bundles for dlopen; plus the one in the log.
 std::vector<std::string> wanted_libraries(const Request& request, const Loader& loader) {
   std::vector<std::string> names = loader.needed();
   if (std::none_of(names.begin(), names.end(), is_cuda_library)) {
@@ -51,7 +51,7 @@ std::string describe(const std::vector<Copy>& copies) {
 
 using Resolved = std::map<std::string, std::vector<Copy>>;  // By soname.
 
-// A library and the CUDA libraries under it.
+// Resolves a library and, recursively, the CUDA libraries that it depends on.
 void resolve(const Loader& loader, const std::string& soname, const std::string& asker, Resolved& resolved) {
   const auto [entry, is_new] = resolved.emplace(soname, loader.copies(soname, asker));
   if (!is_new || entry->second.empty()) return;
@@ -69,7 +69,7 @@ Verdict fault(const Loader& loader, const std::string& soname, const std::string
   if (!missing.empty()) {
     observe("loader.missing", missing);
     observe_adding("loader", loader, missing);
-    if (missing == soname) detail = soname + " is not on the loader's path";
+    if (missing == soname) detail = soname + " is not on the library search path";
   } else {
     if (RE2::PartialMatch(error, R"((?:undefined symbol: |version `)([\w.]+))", &symbol))
       observe("loader.symbol", symbol);
@@ -96,7 +96,7 @@ Verdict library_loader(const Request& request) {
   for (const std::string& name : names) resolve(loader, name, "", resolved);
   for (const auto& [name, copies] : resolved) observe("loader.file." + name, describe(copies));
 
-  // The log's library goes first, so that another fault does not hide the one that is asked about.
+  // The library named in the log goes first, so that another failure does not hide it.
   const std::string asked = request.argument("soname");
   std::stable_partition(names.begin(), names.end(), [&](const std::string& name) { return name == asked; });
   for (const std::string& name : names) {

@@ -26,7 +26,7 @@ Dimensions numbers(std::string text, const std::string& what) {
   return values;
 }
 
-// PyTorch fills its lists up to three entries, so more than `count` are no fault.
+// PyTorch pads its lists to three entries, so more than `count` is not an error.
 Dimensions first_numbers(const std::string& text, std::size_t count, const std::string& what) {
   Dimensions values = numbers(text, what);
   if (values.size() < count) throw unreadable("its " + what + " is missing or cut short");
@@ -44,7 +44,7 @@ cudnnDataType_t type_called(const std::string& name) {
 
 void check_ranks(const Convolution& it) {
   if (it.input.size() < 4 || it.input.size() > 5 || it.filter.size() != it.input.size())
-    throw unreadable("its input and filter do not both have four or five sizes");
+    throw unreadable("its input and filter do not both have four or five dimensions");
 }
 
 LoggedConvolution from_fields(const Request& request) {
@@ -79,19 +79,19 @@ std::vector<HloShape> shapes_in(re2::StringPiece text) {
   return shapes;
 }
 
-// `labels` names the shape's axes ("b01f"), and `first_two` are the two that cuDNN puts before space.
+// `labels` names the shape's axes ("b01f"), and `first_two` are the two that cuDNN puts before the spatial axes.
 Dimensions in_cudnn_order(const HloShape& shape, const std::string& labels, const std::string& first_two) {
   const Dimensions sizes = numbers(shape.sizes, "shape");
   Dimensions ordered;
   for (const char label : (first_two + "012").substr(0, labels.size())) {
     if (sizes.size() != labels.size() || labels.find(label) == std::string::npos)
-      throw unreadable("its labels do not fit its shapes");
+      throw unreadable("its dimension labels do not match its shapes");
     ordered.push_back(sizes[labels.find(label)]);
   }
   return ordered;
 }
 
-// XLA leaves out a setting that has its usual value.
+// XLA omits a setting that has its default value.
 Dimensions hlo_setting(const std::string& hlo, const std::string& name, std::size_t count, int usual) {
   std::string text;
   return RE2::PartialMatch(hlo, "\\b" + name + R"(=([-\dx_]+))", &text) ? first_numbers(text, count, name)
@@ -106,12 +106,12 @@ void read_window(const std::string& hlo, Convolution& it) {
   it.groups = hlo_setting(hlo, "feature_group_count", 1, 1)[0];
   const Dimensions low_high = hlo_setting(hlo, "pad", 2 * space, 0);
   for (std::size_t i = 0; i < low_high.size(); i += 2) {
-    if (low_high[i] != low_high[i + 1]) throw unreadable("its padding is uneven");
+    if (low_high[i] != low_high[i + 1]) throw unreadable("its padding is asymmetric");
     it.padding.push_back(low_high[i]);
   }
 }
 
-// The labels and the window are those of the forward pass, also where the call is a backward one.
+// The labels and the window are those of the forward pass, even for a backward call.
 LoggedConvolution from_hlo(const std::string& hlo) {
   std::string result;
   std::string operands;
@@ -135,7 +135,7 @@ LoggedConvolution from_hlo(const std::string& hlo) {
   it.type = type_called(input.type);
   it.format = input.innermost == input_labels.find('f') ? CUDNN_TENSOR_NHWC : CUDNN_TENSOR_NCHW;
   read_window(hlo, it);
-  // cuDNN has no convolution of one dimension, so XLA adds a second.
+  // cuDNN has no 1D convolution, so XLA adds a second dimension.
   if (it.input.size() == 3) {
     for (Dimensions* sizes : {&it.input, &it.filter, &it.stride, &it.dilation}) sizes->push_back(1);
     it.padding.push_back(0);

@@ -10,9 +10,9 @@ struct LoggedConvolution {
   Pass pass = Pass::forward;
 };
 
-// Reads a request's arguments: either `hlo`, the text of XLA's custom call, or one argument for each field. They come
-// from a log, so nothing but numbers and known names is taken. Throws a `skipped` Verdict unless the description is
-// whole, since a guess would be another convolution. Whether the numbers make sense is left for cuDNN to say.
+// Parses a request's arguments: either `hlo`, the text of XLA's custom call, or one argument for each field. They come
+// from a log, so only numbers and known names are accepted. Throws a `skipped` Verdict if the description is
+// incomplete, since a guess would test a different convolution. Validating the numbers is left to cuDNN.
 LoggedConvolution read_convolution(const Request& request);
 
 }  // namespace probe

@@ -28,7 +28,7 @@ struct Process {
 
 }  // namespace
 
-// Older drivers lack the newer functions, which is no fault.
+// Older drivers lack the newer functions, which is not an error.
 template <typename... Arguments>
 int Nvml::ask(const char* function, Arguments... arguments) const {
   if (library_.find(function) == nullptr) return function_not_found;
@@ -46,8 +46,8 @@ Nvml::Nvml(Library library) : library_(std::move(library)), status_(ask("nvmlIni
 std::string Nvml::why_not() const {
   if (!library_) return "libnvidia-ml.so.1 does not load";
   if (status_ == driver_not_loaded) return "NVML finds no driver loaded";
-  if (status_ == version_mismatch) return "NVML is from another release than the kernel module";
-  return "NVML does not start: error " + std::to_string(status_);
+  if (status_ == version_mismatch) return "NVML is from a different release than the kernel module";
+  return "NVML fails to initialize: error " + std::to_string(status_);
 }
 
 std::string Nvml::driver_version() const {
@@ -61,9 +61,9 @@ std::vector<Nvml::GpuInfo> Nvml::gpus() const {
   for (unsigned index = 0; index < count; ++index) {
     void* device = nullptr;
     const int status = ask("nvmlDeviceGetHandleByIndex_v2", index, &device);
-    // A card that the job's cgroup denies is counted and cannot be opened. CUDA gives it no number.
+    // A GPU that the job's cgroup denies is counted but cannot be opened. CUDA assigns it no ordinal.
     if (status == success) all.push_back(describe(device));
-    // One that fell off the bus gives 999 more often than 15, and one that lost power gives yet another error.
+    // One that fell off the bus returns 999 more often than 15, and one that lost power returns yet another error.
     if (status != success && status != no_permission) all.push_back({.lost = true});
   }
   return all;
@@ -125,7 +125,7 @@ void Nvml::read_holders(void* device, GpuInfo& gpu) const {
     auto count = static_cast<unsigned>(processes.size());
     if (ask(list, device, &count, processes.data()) != success) continue;
     processes.resize(std::min<std::size_t>(count, processes.size()));
-    // A process that both computes and draws is in both lists, with the same memory.
+    // A process that uses both compute and graphics is in both lists, with the same memory.
     for (const Process& process : processes)
       gpu.holders[process.pid] = process.bytes == not_available ? 0 : process.bytes;
   }

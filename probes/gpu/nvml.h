@@ -10,7 +10,7 @@
 
 namespace probe {
 
-// What probes ask of NVML, which answers without a context and without touching a card's memory.
+// The NVML queries that probes use. They need no CUDA context and do not touch GPU memory.
 class Nvml {
  public:
   enum class Mode { shared, exclusive, prohibited };
@@ -21,12 +21,12 @@ class Nvml {
     std::uint64_t used;
   };
 
-  // What a card does not support, or this user may not ask, is left as it is here.
+  // A field keeps its default if the GPU does not support the query, or this user may not make it.
   struct GpuInfo {
     std::string name;
     std::string uuid;
     std::string capability;  // "8.6".
-    bool lost = false;       // It no longer answers on the bus.
+    bool lost = false;       // It has fallen off the bus.
     std::optional<Memory> memory;
     std::optional<Mode> mode;
     bool mig = false;
@@ -41,16 +41,16 @@ class Nvml {
   explicit operator bool() const { return status_ == 0; }
   std::string why_not() const;
 
-  // "550.90.07"; empty if NVML does not work.
+  // Returns a version such as "550.90.07"; empty if NVML does not work.
   std::string driver_version() const;
 
-  // In NVML's order, which is the bus's and need not be CUDA's. CUDA_VISIBLE_DEVICES hides none of them.
-  // A lost one keeps its place, so that the others keep their indexes.
+  // Returns the GPUs in NVML's order (PCI bus order), which may differ from CUDA's; empty if NVML does not work.
+  // CUDA_VISIBLE_DEVICES hides none of them. A lost GPU keeps its place, so that the others keep their indexes.
   std::vector<GpuInfo> gpus() const;
   // Whether it counts a GPU that this process may not open, as under a scheduler's cgroup.
   bool denies_a_gpu() const;
   std::optional<GpuInfo> gpu_at(const std::string& pci_bus_id) const;
-  std::optional<GpuInfo> gpu_called(const std::string& uuid) const;  // Also a MIG instance.
+  std::optional<GpuInfo> gpu_called(const std::string& uuid) const;  // Also finds MIG instances.
 
  private:
   template <typename... Arguments>

@@ -10,7 +10,7 @@
 namespace probe {
 namespace {
 
-// The environment's own copies come first. No folder of stubs is among them.
+// The environment's own copies come first. No stubs directory is included.
 std::vector<std::string> usual_folders(const Installation& installation) {
   std::vector<std::string> folders;
   const auto add = [&](const std::string& root, std::initializer_list<const char*> patterns) {
@@ -55,7 +55,7 @@ void observe_dropping(const std::string& topic, const std::vector<Copy>& culprit
 void observe_adding(const std::string& topic, const Loader& loader, const std::string& soname) {
   for (const std::string& folder : usual_folders(loader.installation())) {
     if (!is_file(std::filesystem::path(folder) / soname)) continue;
-    // At the end, so that it hides nothing that the variable gives now.
+    // Appended, so that it shadows nothing that is already on LD_LIBRARY_PATH.
     std::vector<std::string> folders = split(variable("LD_LIBRARY_PATH"), ':');
     folders.push_back(folder);
     observe(topic + ".add", folder);

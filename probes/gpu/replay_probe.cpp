@@ -13,7 +13,7 @@
 namespace probe {
 namespace {
 
-// The card may be someone else's, so no more than this is taken, and no more than half of what is free.
+// Another job may be using the GPU, so allocate at most this much, and at most half of the free memory.
 constexpr double max_total_bytes = 2.0 * (1U << 30U);
 
 struct Footprint {
@@ -39,7 +39,7 @@ double input_span(const Convolution& it) {
   return std::max(span, element_count(it.input));
 }
 
-// cuDNN gives no output size for a convolution that it refuses.
+// cuDNN returns no output size for a convolution that it rejects.
 double output_count(const Convolution& it) {
   double count = static_cast<double>(it.input[0]) * it.filter[0];
   for (std::size_t i = 0; i < it.stride.size(); ++i) {
@@ -61,7 +61,7 @@ Verdict too_large(double needed, double free) {
   return failed("it needs " + mebibytes(needed) + ", and " + mebibytes(free) + " are free");
 }
 
-// NVML answers for a card that is too full for a context.
+// NVML works even on a GPU that is too full to create a context.
 void check_room(const Loader& loader, double needed) {
   const Nvml nvml(loader.open("libnvidia-ml.so.1"));
   const Grant grant = granted_gpus(nvml, nvml.gpus());
@@ -95,7 +95,7 @@ Verdict run(const Loader& loader, const Library& cudnn, const CudnnConvolution& 
   const auto free = static_cast<double>(gpu.free_bytes());
   if (needed > free) return too_large(needed, free);
   if (needed > std::min(max_total_bytes, free / 2))
-    return skipped("its " + mebibytes(needed) + " are more than a probe takes");
+    return skipped("it needs " + mebibytes(needed) + ", more than a probe may allocate");
   const auto allocate = [&](double size) { return gpu.allocate(static_cast<std::size_t>(size)); };
   convolution.run(handle, logged.pass, algorithm,
                   {allocate(bytes.input), allocate(bytes.filter), allocate(bytes.output)},

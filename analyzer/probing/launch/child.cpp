@@ -40,7 +40,7 @@ std::vector<std::string> environment_with(const VariableChanges& changes) {
   return entries;
 }
 
-// Gives errno, or 0.
+// Returns 0 on success, otherwise errno.
 int spawn(const ChildRequest& request, int output, int channel, pid_t& child) {
   std::vector<std::string> words = request.command;
   std::vector<std::string> environment = environment_with(request.environment);
@@ -68,13 +68,13 @@ int spawn(const ChildRequest& request, int output, int channel, pid_t& child) {
   return error;
 }
 
-// Leaves the child unreaped, so that its id still names its group.
+// Leaves the child unreaped, so that its pid still identifies its process group.
 bool has_ended(pid_t child) {
   siginfo_t info{};
   return waitid(P_PID, static_cast<id_t>(child), &info, WEXITED | WNOHANG | WNOWAIT) != 0 || info.si_pid == child;
 }
 
-// Gives whether anything was read.
+// Returns whether anything was read.
 bool read_some(Pipe& output, Pipe& channel, std::size_t max_channel_bytes, ChildResult& result, milliseconds wait) {
   std::array<pollfd, 2> polled{{{output.read.get(), POLLIN, 0}, {channel.read.get(), POLLIN, 0}}};
   const bool both_closed = !output.read && !channel.read;

@@ -16,12 +16,12 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// Links stay unresolved: a venv's interpreter is a link, and is another environment than its target.
+// Symlinks stay unresolved: a venv's interpreter is a symlink, and its target is a different environment.
 std::string given_program(const std::string& given, const std::string& flag) {
   if (given.empty()) return "";
   const std::string path = contains(given, "/") ? given : is_executable(given) ? given : find_on_path(given);
   if (!is_executable(path))
-    throw Error(fmt::format("{} {}: no program that can be run is there; give its full path", flag, given));
+    throw Error(fmt::format("{} {}: no executable file was found; specify its full path", flag, given));
   return fs::absolute(path).lexically_normal().string();
 }
 

@@ -39,7 +39,7 @@ std::string encode(const ProbeRequest& request, const Environment& environment, 
   return to_text(json);
 }
 
-// What a library printed as it died is often the whole reason.
+// What a library printed just before it crashed often explains the crash.
 std::string last_words(const std::string& output) {
   const std::string text = collapse_space(output);
   return text.empty() ? "" : ": " + clip(text, 400);
@@ -58,7 +58,7 @@ ProbeResult run_probe(const std::string& program, const ProbeRequest& request, c
                       std::chrono::seconds time_limit) {
   ProbeResult result{request.id};
   if (program.empty()) {
-    result.detail = "checkfail-probe was not found; put it beside checkfail";
+    result.detail = "checkfail-probe was not found; install it in the same directory as checkfail";
     return result;
   }
   ChildRequest launch{{program, encode(request, environment, time_limit)}, request.environment, time_limit};

@@ -12,7 +12,7 @@
 namespace checkfail {
 namespace {
 
-// Results come back on standard output, since no prefix carries another descriptor.
+// Results come back on standard output, since no command prefix forwards other descriptors.
 ChildRequest shell_there(const std::string& prefix, std::string script, std::chrono::milliseconds time_limit) {
   return {.command = {"/bin/sh", "-c", prefix + " sh >&3 3>&-"}, .time_limit = time_limit, .input = std::move(script)};
 }
@@ -46,8 +46,8 @@ printf '\n=%s' "$(uname -n)" "$ID $VERSION_ID" "$LD_LIBRARY_PATH" "$(command -v 
   if (fields.size() != 4) {
     const std::string said = clip(collapse_space(answer.output), 200);
     throw Error(
-        fmt::format("--via '{}': no shell answered there{}; it must pass standard input on and ask for no password, as "
-                    "`docker exec -i NAME` does",
+        fmt::format("--via '{}': no shell answered there{}; the command must forward standard input and not prompt for "
+                    "a password, as `docker exec -i NAME` does",
                     prefix, said.empty() ? "" : " (" + said + ")"));
   }
   return {.description = "the environment behind " + prefix,
@@ -67,7 +67,7 @@ ChildRequest carried_via(const std::string& prefix, const ChildRequest& request)
   copy=$([ -n "$folder" ] && mktemp "$folder/checkfail-XXXXXX" 2>/dev/null) && chmod 700 "$copy" && [ -x "$copy" ] && break
   rm -f "$copy"; copy=
 done
-[ -n "$copy" ] || { echo "no folder there takes a temporary program" >&2; exit 1; }
+[ -n "$copy" ] || { echo "no temporary directory there is writable and allows execution" >&2; exit 1; }
 trap 'rm -f "$copy"' EXIT
 base64 -d >"$copy" <<'END' || exit 1
 )sh" + base64_lines(program.str()) +
