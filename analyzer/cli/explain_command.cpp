@@ -28,6 +28,8 @@ void put_fixes(Page& page, const std::vector<FixRule>& fixes) {
     row(page.gap(), "fix").paragraph(fix.text.sketch());
     if (fix.when) page.pad_to(margin).paragraph("when " + fix.when.source(), Ink::dim);
     if (!fix.warning.empty()) page.pad_to(margin).put("warning: ", Ink::yellow).paragraph(fix.warning);
+    for (const auto& [name, value] : fix.sets)
+      page.pad_to(margin + 2).put(name + "=" + value.sketch(), Ink::cyan).end_line();
     if (!fix.command.empty()) page.pad_to(margin + 2).put(fix.command.sketch(), Ink::cyan).end_line();
   }
 }

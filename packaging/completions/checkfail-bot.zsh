@@ -5,12 +5,12 @@ if (( $words[(i)serve] < CURRENT )); then
   more=(
     '--listen=[the address to take webhooks at]:host and port:'
     '--secret-file=[read the secret of the webhook from here]:file:_files'
-    '--state=[where deliveries wait]:folder:_files -/'
+    '--state=[the queue directory]:folder:_files -/'
   )
 elif (( $words[(i)export] < CURRENT )); then
   more=(
     '--limit=[only the newest issues]:count:'
-    '--no-attachments[fetch no attachment]'
+    '--no-attachments[do not download attachments]'
     '2:OWNER/NAME:'
   )
 elif (( $words[(i)handle] < CURRENT )); then
@@ -28,8 +28,8 @@ _arguments $more \
   '--dry-run[change nothing, and print what would be done]' \
   '--config=[use these settings]:file:_files' \
   '*--rules=[add the rule files in a folder]:folder:_files -/' \
-  '--about=[where comments send those who want checkfail]:address:' \
-  '*--attachment-host=[a further host of attachments]:address:' \
+  '--about=[the checkfail page that comments link to]:address:' \
+  '*--attachment-host=[an additional host that serves attachments]:address:' \
   '--write-pause=[the pause between writes]:seconds:' \
   '--patience=[the longest wait for a rate limit to end]:seconds:' \
   '(- *)'{-h,--help}'[show the help]' \

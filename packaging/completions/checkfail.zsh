@@ -35,7 +35,7 @@ _checkfail() {
     formats+=' csv html'
     flags=(
       '--jobs=[the number of threads]:threads:'
-      '--no-redact[keep secrets, addresses and home folders]'
+      '--no-redact[keep secrets, email addresses and home folders]'
     )
   fi
 

@@ -172,7 +172,9 @@ Verdict cudnn_load(const Request& request) {
   }
   const std::size_t files = mapped_files("libcudnn").size();
   return cudnn_state("loaded", passed("cuDNN " + version.text + " from " + front.path() +
-                                      (files > 1 ? ", with " + std::to_string(files - 1) + " sub-libraries" : "")));
+                                      (files > 1 ? ", with " + std::to_string(files - 1) +
+                                                       (files == 2 ? " sub-library" : " sub-libraries")
+                                                 : "")));
 }
 
 }  // namespace probe

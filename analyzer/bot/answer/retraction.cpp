@@ -21,11 +21,23 @@ Words words_in(std::string_view text) {
   return words;
 }
 
-// Skips the marker and the links to other issues, which contain none of the reporter's text.
+// The words that can be the reporter's: all those of a quoted block, and elsewhere those with a digit. The rest is the
+// bot's own wording, which changes between releases. The marker and the links to other issues are its own too.
 Words words_of_comment(std::string_view comment) {
   Words words;
+  std::string_view fence;  // That of the quoted block that is open.
   for (const std::string_view line : split(comment, '\n')) {
-    if (!has_marker(line) && links_in("\n" + std::string(line)).empty()) words.merge(words_in(line));
+    if (fence.empty() && line.starts_with("```") && trim(line).ends_with("`text")) {
+      fence = line.substr(0, line.find('t'));
+    } else if (trim(line) == fence) {
+      fence = {};
+    } else if (!fence.empty()) {
+      words.merge(words_in(line));
+    } else if (!has_marker(line) && links_in("\n" + std::string(line)).empty()) {
+      for (const std::string& word : words_in(line)) {
+        if (std::ranges::any_of(word, is_digit)) words.insert(word);
+      }
+    }
   }
   return words;
 }

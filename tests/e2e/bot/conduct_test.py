@@ -32,7 +32,7 @@ class Speaking(GitHubCase):
         self.assertIn("up to date", self.handle(self.github.comment(1, quoted + "\nHow did you get that?")))
 
         self.handle(self.github.comment(1, probe_report(self.folder, cuda="12.1")))
-        self.assertIn("this is ruled out: `build.cpu-only`", self.only_comment(1))
+        self.assertIn("rules out `build.cpu-only`", self.only_comment(1))
         self.assertRegex(self.only_comment(1), r"Possible causes:\n\n- .*`(driver|device)\.")
         self.handle(self.github.comment(1, confirming))
         self.assertRegex(self.only_comment(1), r"\*\*Confirmed cause:.*`build.cpu-only`")
@@ -41,7 +41,7 @@ class Speaking(GitHubCase):
     def test_a_probe_report_from_another_environment_does_not_count(self):
         self.github.open_issue(UNDECIDED)
         self.handle(self.github.comment(1, probe_report(self.folder, cuda="12.1", root="/srv/other")))
-        self.assertIn("Your probe report does not count", self.only_comment(1))
+        self.assertIn("Your probe report was not used as evidence", self.only_comment(1))
         self.assertNotIn("ruled out", self.only_comment(1))
 
     def test_an_answer_has_cause_evidence_fix_and_folded_details(self):
@@ -61,7 +61,7 @@ class Speaking(GitHubCase):
         title = "AssertionError: Torch not compiled with CUDA enabled"
         self.handle(self.github.open_issue("See the title.", title=title))
         self.assertIn("From the title", self.only_comment(1))
-        self.assertIn("no rule knows", self.handle(self.github.open_issue(UNKNOWN, title=title)))
+        self.assertIn("no rule matches", self.handle(self.github.open_issue(UNKNOWN, title=title)))
 
     def test_it_asks_only_for_what_is_missing_and_can_be_had(self):
         self.handle(self.github.open_issue(UNDECIDED.replace("/srv/env/lib/python3.10/", "C:\\env\\Lib\\")))
@@ -76,8 +76,8 @@ class Speaking(GitHubCase):
         general = traceback("MemoryError")
         for text, reason in [
             ("Please add a dark theme.", "no failure"),
-            (UNKNOWN, "no rule knows"),
-            ("Killed", "does not decide"),
+            (UNKNOWN, "no rule matches"),
+            ("Killed", "is inconclusive"),
             (general, "no specific fix"),
         ]:
             self.assertIn(reason, self.handle(self.github.open_issue(text)))
@@ -121,13 +121,20 @@ class Manners(GitHubCase):
             self.github.issues[number]["state"] = state
             if state == "open":
                 self.github.comment(number, "Looking into it.", "owner", "OWNER")
-            self.assertIn("stands down", self.handle(self.github.comment(number, probe_report(self.folder, None))))
+            self.assertIn("skipped", self.handle(self.github.comment(number, probe_report(self.folder, None))))
             self.assertEqual(self.only_comment(number), before)
 
             self.github.issues[number]["body"] = report.replace("opensesame", "xxx")
             self.handle(self.github.event(number))
             self.assertNotIn("opensesame", self.only_comment(number))
             self.assertIn("**Likely cause:**", self.only_comment(number))
+
+    def test_another_releases_wording_is_no_reason_to_edit(self):
+        self.handle(self.github.open_issue(DECIDED))
+        self.github.comments[1][0]["body"] = older = self.only_comment(1).replace("**Fix.**", "**Remedy.**")
+        self.github.comment(1, "Looking into it.", "owner", "OWNER")
+        self.handle(self.github.comment(1, "Thanks."))
+        self.assertEqual(self.only_comment(1), older)
 
     def test_it_never_answers_a_bot_or_a_pull_request(self):
         self.github.files[".checkfail-bot.toml"] = 'format = 1\nbots = ["Nightly"]\n'
@@ -168,7 +175,7 @@ class Settings(GitHubCase):
     def test_rules_come_from_the_default_branch_and_not_the_working_folder(self):
         (self.folder / ".checkfail").mkdir()
         (self.folder / ".checkfail/zoo.toml").write_text(WOMBAT_RULE)
-        self.assertIn("no rule knows", self.handle(self.github.open_issue(UNKNOWN), cwd=self.folder))
+        self.assertIn("no rule matches", self.handle(self.github.open_issue(UNKNOWN), cwd=self.folder))
         self.github.files[".checkfail/animals/zoo.toml"] = WOMBAT_RULE
         self.handle(self.github.event(1))
         self.assertIn("Close the burrow's door.", self.only_comment(1))
@@ -205,7 +212,7 @@ class Settings(GitHubCase):
         self.configure('mute = ["build.cpu-onyl"]')
         self.assertRegex(self.handle(event, status=2), r"toml:2:9: .*did you mean 'build.cpu-only'")
         self.github.files[".checkfail-bot.toml"] = "format = 2\nshout = true"
-        self.assertIn("use a newer one", self.handle(event, status=2))
+        self.assertIn("upgrade checkfail-bot", self.handle(event, status=2))
         self.assertEqual(self.github.writes(), [])
 
 
@@ -243,7 +250,7 @@ class Attachments(GitHubCase):
         store = self.mock()
         store.downloads["/object"] = archive.getvalue()
         event = self.github.open_issue(self.link("logs.zip", store.url + "/object"))
-        self.assertIn("not the tracker's", self.handle(event))
+        self.assertIn("not hosted by the tracker", self.handle(event))
         self.assertEqual(store.requests, [])
         self.handle(event, "--attachment-host", store.url)
         self.assertIn("From `logs.zip/rank0.log`, line 5", self.only_comment(1))

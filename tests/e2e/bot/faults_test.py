@@ -36,7 +36,7 @@ class Faults(GitHubCase):
         self.github.issues[1]["body"] = UNDECIDED
         self.github.faults = [Fault("PATCH", 502)]
         self.handle(self.event)
-        self.assertIn("not settled", self.only_comment(1))
+        self.assertIn("not certain", self.only_comment(1))
 
     def test_rate_limits_are_waited_out(self):
         secondary = "You have exceeded a secondary rate limit."
@@ -92,7 +92,7 @@ class Faults(GitHubCase):
 
     def test_another_apps_token_needs_its_login(self):
         self.github.login = "triage[bot]"
-        self.assertIn("give --login 'triage[bot]'", self.handle(self.event, status=2))
+        self.assertIn("pass --login 'triage[bot]'", self.handle(self.event, status=2))
         self.assertEqual(self.github.said(1), [])
         self.handle(self.event, "--login", "triage[bot]")
         self.only_comment(1)
@@ -121,7 +121,7 @@ class Faults(GitHubCase):
     def test_a_thread_that_moves_during_a_run_is_read_again(self):
         self.github.on_request = lambda method, path: method == "POST" and self.github.issues[1].update(body=UNDECIDED)
         self.handle(self.event)
-        self.assertIn("not settled", self.only_comment(1))
+        self.assertIn("not certain", self.only_comment(1))
 
     def test_certificates_are_checked(self):
         key, certificate = self.folder / "key.pem", self.folder / "certificate.pem"

@@ -121,7 +121,7 @@ class RealGitea(Case):
         self.assertIn(f"#{number} (open)", self.await_comment(later, "From `out.log`"))
 
         self.reply(later, probe_report(self.folder, cuda="12.1"), "owner")
-        self.await_comment(later, "this is ruled out: `build.cpu-only`")
+        self.await_comment(later, "rules out `build.cpu-only`")
         self.assertEqual(self.labels(later), ["torch"])
 
     def hostile_text_stays_text(self):
@@ -142,7 +142,7 @@ class RealGitea(Case):
         self.number = self.open_issue("It is slow.")
         self.reply(self.number, "Do you have a log?", "owner")
         self.reply(self.number, DECIDED)
-        self.server.wait_for_log(f"#{self.number}: stands down: a maintainer has answered")
+        self.server.wait_for_log(f"#{self.number}: skipped: a maintainer has answered")
         self.assertEqual(self.said(self.number), [])
         self.reply(self.number, "/checkfail", "owner")
         self.await_comment(self.number, "build.cpu-only")

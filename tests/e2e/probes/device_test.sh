@@ -188,7 +188,7 @@ expect "nor one that is larger than the GPU" 'confirmed == [] and saw("run.gpu_o
 
 echo "# cuda"
 MOCK_GPUS=2 MOCK_PTX=kernel.ptx probe cuda
-expect "each card is tested" 'says("cuda"; "passed: a kernel and a cuBLAS product are right on 2 GPUs")'
+expect "each card is tested" 'says("cuda"; "passed: a kernel and a cuBLAS matmul are correct on 2 GPUs")'
 if command -v ptxas >/dev/null; then
   LD_LIBRARY_PATH='' ptxas -arch sm_75 kernel.ptx -o kernel.cubin
   echo "ok: ptxas assembles the kernel"
@@ -240,7 +240,7 @@ large=(NOT_SUPPORTED '64, 64, 512, 512' '16777216, 262144, 512, 1' '64, 64, 3, 3
 pytorch_log "${large[@]}" | MOCK=full diagnose
 expect "too large is told without a context" 'says("replay"; "failed.*needs 4097 MiB, and 100 MiB are free") and confirmed == []'
 pytorch_log "${large[@]}" | diagnose
-expect "the memory taken is capped" 'says("replay"; "skipped.*more than a probe takes")'
+expect "the memory taken is capped" 'says("replay"; "skipped.*more than a probe may allocate")'
 pytorch_log BAD_PARAM '2, 3, 8, 99999999999' '192, 64, 8, 1' '4, 3, 3, 3' | diagnose
 expect "a number that no int holds is not passed on" 'says("replay"; "skipped.*32-bit")'
 pytorch_log BAD_PARAM '2, 3, 8, 8' '192, 64, -8, 1' '4, 3, 3, 3' | diagnose

@@ -109,7 +109,7 @@ TEST_CASE("a probe that hangs or crashes is a finding, and the report still come
 }
 
 TEST_CASE("a card that may be someone else's is left alone", "[probes]") {
-  CHECK(result_of(probe_mocks("full"), "cudnn.create") == "skipped: no card was touched: GPU 0 has only 100 MiB free");
+  CHECK(result_of(probe_mocks("full"), "cudnn.create") == "skipped: no GPU was tested: GPU 0 has only 100 MiB free");
   CHECK_HAS(result_of(probe_mocks("exclusive"), "cudnn.create"), "exclusive");
   CHECK_HAS(result_of(probe_mocks("no-device"), "driver"), "sees no GPU");
   CHECK_HAS(result_of(probe_mocks("stub"), "driver"), "stub");
@@ -127,7 +127,7 @@ TEST_CASE("the probe looks where the program's RPATH and RUNPATH make the loader
       const Ran ran =
           box.run(std::string(environment).append("checkfail --format json crash.log --program ").append(program));
       CHECK_HAS(result_of(ran, "cudnn.load"),
-                really_loaded.empty() ? "is not on the loader's path" : "from " + really_loaded);
+                really_loaded.empty() ? "is not on the library search path" : "from " + really_loaded);
       CHECK(confidence_of(ran, "library.cudnn-missing") == (really_loaded.empty() ? "confirmed" : "ruled-out"));
     }
   }

@@ -35,7 +35,7 @@ checkfail probe --probes - <pdsh.txt >report.txt
 says "pdsh's prefix names it" "node07 differs: driver 535.54.03, the other 63 have 550.54.14"
 checkfail probe --probes pdsh.txt --exit-code >report.txt && fail "--exit-code gave 0 for an odd node" report.txt
 grep -v node07 pdsh.txt | checkfail probe --probes - --exit-code >report.txt
-says "without it, all is well" "The 63 nodes that were tested are alike."
+says "without it, all is well" "The 63 nodes that were tested show no differences."
 grep 'node0[67]' pdsh.txt | compare -
 expect "of two, neither is taken for right" 'states == "differs differs" and .differences[0].majority == false'
 

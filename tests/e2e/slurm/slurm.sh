@@ -86,8 +86,8 @@ checkfail --slurm-job "$failed" >report.txt
 says "the text names them too" "The origin is rank 2, on node3, GPU 0 at 0000:3b:00."
 [[ $(head -1 report.txt) == cause:* ]] || fail "the log's diagnosis does not come first" report.txt
 refuses "not inside a Slurm allocation" probe --slurm
-SLURM_JOB_ID=$failed refuses "no running job" probe --slurm --nodes node1
-refuses "give a job's number" --slurm-job '1;id'
+SLURM_JOB_ID=$failed refuses "not a running job" probe --slurm --nodes node1
+refuses "specify a job id" --slurm-job '1;id'
 refuses "is not a list" probe --slurm --nodes './node1'
 [[ $(jobs_so_far) == "$failed" ]] || fail "something was queued or allocated unasked" controller.log
 bash -c "$command --format json" >report.json

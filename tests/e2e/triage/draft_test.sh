@@ -21,7 +21,7 @@ traceback "RuntimeError: shard 5 of '/data/x' has no rows (read 1 MiB at 0x7f)" 
 traceback "$oom" >logs/known.log
 
 check "rules draft runs" ends_with 0 rules draft logs
-check "it says what it left out" has "logs/known.log: a rule already knows" err
+check "it says what it left out" has "logs/known.log: a rule already recognizes" err
 check "each kind of error is one signature" test "$(grep -c '^\[\[signature\]\]' out)" = 4
 check "its examples are redacted" test "$(grep -c 'mallory\|Zq7x' out)" = 0
 cp out rules/draft.toml

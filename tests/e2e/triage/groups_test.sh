@@ -55,11 +55,11 @@ triage logs/oom-1[01].log logs/module-[12].log
 expect "two reports are too few to show a pattern" '[.causes[].in_common[]] == []'
 for n in {1..6}; do traceback "$oom" >"logs/oom-silent-$n.log"; done
 triage logs
-expect "reports that do not say are not claimed" 'any(.causes[0].in_common[]; .text | startswith("all 14 that say have cuDNN 9.1"))'
+expect "reports that do not say are not claimed" 'any(.causes[0].in_common[]; .text | startswith("all 14 that state it have cuDNN 9.1"))'
 
 check "--exit-code gives 1 for a failure" ends_with 1 triage --exit-code logs
 check "a line for each cause has its count and id" grep -Eq "^ +20  $(jq -r '.causes[0].id' one.json) " out
-check "the table points out what is common" has "all 14 that say have cuDNN 9.1"
+check "the table points out what is common" has "all 14 that state it have cuDNN 9.1"
 check "it says how to draft a rule" grep -Eq 'checkfail rules draft( logs/shard-..log){3}' out
 check "--exit-code gives 0 without one" ends_with 0 triage --exit-code logs/fine.log
 check "no path is an error" ends_with 2 triage

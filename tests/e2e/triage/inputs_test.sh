@@ -101,7 +101,7 @@ expect "so is one that prints a request" '.totals.failures == 1 and .totals.unre
 } >damaged.jsonl
 triage damaged.jsonl
 expect "damaged records are listed, and the rest go on" '[.reports[].name] == ["#2", "#4"] and
-  [.unreadable[].problem | split(";")[0]] == ["damaged.jsonl:1: record 1 is cut short",
+  [.unreadable[].problem | split(";")[0]] == ["damaged.jsonl:1: record 1 is truncated",
     "damaged.jsonl:3: record 3 is nested more than 64 deep", "damaged.jsonl:4: record 4 is not a JSON object",
     "damaged.jsonl:5: record 5 is not valid JSON"]'
 sed 's/"login":"other"/"login":"other/' gh.json | triage -

@@ -77,7 +77,8 @@ TEST_CASE("the Markdown report has the table too", "[diagnose]") {
 TEST_CASE("a rank whose log may be missing is not called silent", "[diagnose]") {
   const RankTable part = table_of("world_size=4\n" + waits(0, 50) + waits(2, 50));
   CHECK((part.silent.empty() && part.absent == Ranks{1, 3}));
-  CHECK(contains(join(rank_sentences(part), " "), "ranks 1, 3: either silent, or that output was not given"));
+  CHECK(contains(join(rank_sentences(part), " "),
+                 "ranks 1, 3: either nothing was printed, or that output was not included"));
   CHECK(contains(join(rank_sentences(table_of(waits(0, 50))), " "), "does not say how many ranks"));
   CHECK_FALSE(table_of("world_size=2\n" + waits(5, 50)).world_size);
 }

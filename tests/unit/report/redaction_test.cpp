@@ -96,7 +96,7 @@ TEST_CASE("a redacted command does what it did, or says that it cannot", "[repor
   CHECK_LACKS(command.text, "ann");
   CHECK(Sandbox().run("HOME='/h h'; " + command.text).out == "/h h/a|/h h/b c|/h h/d|-I/h h/e|it's:/h h/f|");
   CHECK_HAS(markdown::fix({.text = "Fetch it.", .command = "curl https://ann:pw@example.org"}),
-            "curl https://example.org\n```\n\nPrivate parts of this command are hidden.");
+            "curl https://example.org\n```\n\nSensitive values in this command are redacted.");
 }
 
 TEST_CASE("this user's home folder is hidden wherever it is", "[report]") {

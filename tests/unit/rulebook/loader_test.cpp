@@ -74,7 +74,7 @@ TEST_CASE("examples fail as missing, noisy or wrong", "[rulebook]") {
   CHECK_HAS(problems_of(good + "matches = 'so it held'"), "missing: sig does not match");
   CHECK_HAS(problems_of(good + "ignores = 'so it broke'"), "noisy: sig");
   CHECK_HAS(problems_of(good + "matches = { log = 'it broke', likely = true }"),
-            "wrong: this example gives the.cause, not likely");
+            "wrong: this example produces the.cause, not likely");
   const std::string other = "[[cause]]\nid = 'b'\ntitle = 'B'\nabout = ''\n";
   CHECK_HAS(problems_of(good + examples + other), "nothing reaches the cause b");
   CHECK_HAS(problems_of(good + examples + other + "[[signature]]\nid = 'rival'\nmessage = 'broke'\ncauses = 'b'"),
