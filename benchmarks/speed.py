@@ -122,9 +122,9 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--log", type=Path, help="only compare checkfail with rg on this log of a diagnosable crash")
     other_log = parser.parse_args().log
-    for program, mend in [(CHECKFAIL[0], "run scripts/build"), ("rg", "install ripgrep"), ("time", "install time")]:
+    for program, remedy in [(CHECKFAIL[0], "run scripts/build"), ("rg", "install ripgrep"), ("time", "install time")]:
         if shutil.which(program) is None:
-            sys.exit(f"speed.py: {program} is missing; {mend}")
+            sys.exit(f"speed.py: {program} is missing; {remedy}")
     print("| work | CPU time; peak memory | target |\n| --- | --- | --- |")
     if other_log:
         return 0 if against_search(other_log.name, other_log, own_log=False) else 1

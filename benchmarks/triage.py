@@ -28,7 +28,7 @@ CORES = 2
 MOST_SECONDS, MOST_MEGABYTES, MOST_GROWTH = 5.0, 300.0, 12.0
 
 STACKS = [("11.8", "8.7.0", "520.61.05"), ("12.1", "8.9.2", "535.104.05"), ("12.4", "9.1.0", "550.90.07")]
-CARDS = ["NVIDIA A100-SXM4-80GB", "NVIDIA H100 80GB HBM3", "NVIDIA GeForce RTX 4090", "NVIDIA L4", "Tesla T4"]
+GPUS = ["NVIDIA A100-SXM4-80GB", "NVIDIA H100 80GB HBM3", "NVIDIA GeForce RTX 4090", "NVIDIA L4", "Tesla T4"]
 WORDS = ["shard", "index", "vocabulary", "manifest", "sampler", "adapter", "cache", "bucket", "tokenizer", "router"]
 
 
@@ -69,7 +69,7 @@ def reports(count: int) -> Iterator[tuple[datetime, str]]:
         start = datetime(2025, 1, 6, tzinfo=UTC) + timedelta(days=day)
         crash = days.sub(start.strftime("%Y-%m-%d"), crash)
         setup = f"CUDA runtime version: {cuda}\ncuDNN version: {cudnn}\nNvidia driver version: {driver}\n"
-        lines = [f"{setup}GPU models and configuration: GPU 0: {chance.choice(CARDS)}\n"]
+        lines = [f"{setup}GPU models and configuration: GPU 0: {chance.choice(GPUS)}\n"]
         size, step = len(lines[0]) + len(crash), chance.randrange(5000)
         while size < SIZE:
             step += 10

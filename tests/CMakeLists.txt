@@ -53,7 +53,7 @@ if(NOT CHECKFAIL_GPU_PROBES)
   return()
 endif()
 
-# Stand-ins for the libraries that need a GPU. They are never installed, and prove nothing about hardware.
+# Mocks for the libraries that need a GPU. They are never installed, and prove nothing about hardware.
 function(mock name soname)
   add_library(mock_${name} MODULE mocks/${name}.cpp)
   target_link_libraries(mock_${name} PRIVATE deps::cuda_headers)

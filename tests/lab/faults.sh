@@ -47,7 +47,7 @@ fault_old_driver() {
   removed=("${on_path[@]}" "$cache/driver-595/cuda-compat")
 }
 
-# No lab can add a card, so this is the one fault whose removal is played by the stand-in driver.
+# No lab can add a GPU, so this is the one fault whose removal is played by the mock driver.
 fault_no_device() {
   cause=device.none-visible subject="TensorFlow 2.17.1" runs=false
   python_of tensorflow 'import tensorflow as tf' 'tf.config.set_soft_device_placement(False)' \

@@ -11,7 +11,7 @@ inline std::string setting(const char* variable, const char* usual = "") {
   return value != nullptr ? value : usual;
 }
 
-// How the stand-ins are to behave, as the variable MOCK names it.
+// How the mocks are to behave, as the variable MOCK names it.
 inline bool behaves(std::string_view name) {
   return setting("MOCK") == name;
 }

@@ -6,7 +6,7 @@
 
 #include "behaviour.h"
 
-// The stand-ins' convolution, of packed NCHW tensors in one group with a stride of one.
+// The mocks' convolution, of packed NCHW tensors in one group with a stride of one.
 
 using Shape = std::array<int, 4>;
 

@@ -1,4 +1,4 @@
-// A driver with MOCK_GPUS cards, whose memory is the host's.
+// A driver with MOCK_GPUS GPUs, whose memory is the host's.
 
 #include <cuda.h>
 #include <unistd.h>
@@ -51,7 +51,7 @@ CUresult cuDeviceGet(CUdevice* device, int ordinal) {
 }
 
 CUresult cuDeviceGetName(char* name, int size, CUdevice) {
-  std::snprintf(name, static_cast<std::size_t>(size), "Stand-in");
+  std::snprintf(name, static_cast<std::size_t>(size), "Mock");
   return CUDA_SUCCESS;
 }
 
@@ -67,7 +67,7 @@ CUresult cuDeviceGetAttribute(int* value, CUdevice_attribute attribute, CUdevice
 
 CUresult cuDevicePrimaryCtxRetain(CUcontext*, CUdevice device) {
   current = device;
-  // Such a card must not be touched.
+  // Such a GPU must not be touched.
   if (device == gpu_count() - 1 && (behaves("full") || behaves("exclusive"))) std::abort();
   return breaks(__func__) ? CUDA_ERROR_UNKNOWN : CUDA_SUCCESS;
 }

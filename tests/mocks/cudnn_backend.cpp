@@ -1,4 +1,4 @@
-// The backend API of the stand-in cuDNN 8. Of its three engines the first does not fit, and the second rounds.
+// The backend API of the mock cuDNN 8. Of its three engines the first does not fit, and the second rounds.
 
 #include <cudnn.h>
 

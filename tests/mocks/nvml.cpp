@@ -1,4 +1,4 @@
-// NVML for the stand-in driver's cards. Whatever is wrong is wrong with the last one.
+// NVML for the mock driver's GPUs. Whatever is wrong is wrong with the last one.
 // nvml.h is not part of every toolkit, so the types are spelt out.
 
 #include <cstdint>
@@ -50,7 +50,7 @@ int nvmlDeviceGetHandleByPciBusId_v2(const char* id, Device* device) {
 }
 
 int nvmlDeviceGetName(Device device, char* name, unsigned size) {
-  std::snprintf(name, size, is(device, "two-models") ? "Another" : "Stand-in");
+  std::snprintf(name, size, is(device, "two-models") ? "Another" : "Mock");
   return 0;
 }
 

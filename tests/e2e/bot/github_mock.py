@@ -1,4 +1,4 @@
-"""A stand-in for GitHub Enterprise Server, written from the REST API's documentation. It proves nothing about GitHub."""
+"""A mock for GitHub Enterprise Server, written from the REST API's documentation. It proves nothing about GitHub."""
 
 import json
 import re
@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qs, unquote, urlencode, urlsplit
 
-TOKEN = "stand-in-token-0123456789"
+TOKEN = "mock-token-0123456789"
 REPOSITORY = "acme/nets"
 BOT = "github-actions[bot]"
 

@@ -40,6 +40,11 @@ TEST_CASE("bad input gets one line that names the cause", "[cli]") {
       {"explain build.cpu-onyl", "did you mean 'build.cpu-only'?"},
       {"probe cudnn.lod", "did you mean 'cudnn.load'?"},
       {"rules", "rules list"},
+      {"help", "did you mean `checkfail --help`?"},
+      {"help run", "did you mean `checkfail run --help`?"},
+      {"traige logs", "did you mean 'triage'?"},
+      {"run --format json python3 train.py --lr 3", "checkfail run --format json -- python3 train.py --lr 3"},
+      {"run python3 train.py -h", "checkfail run -- python3 train.py -h"},
   };
   for (const auto& [arguments, message] : cases) {
     INFO(arguments);
@@ -50,6 +55,41 @@ TEST_CASE("bad input gets one line that names the cause", "[cli]") {
     CHECK_HAS(ran.err, message);
   }
   CHECK_HAS(box.run("checkfail rules check broken").err, "  message = 'a (b'\n            ^\n");
+}
+
+TEST_CASE("each subcommand has its own help", "[cli]") {
+  const Sandbox box;
+  const std::string triage = box.run("checkfail triage --help").out;
+  CHECK_HAS(triage, "--no-redact");
+  CHECK_LACKS(triage, "--probe");
+  CHECK_HAS(box.run("checkfail run -h").out, "Exit status: that of the command");
+}
+
+TEST_CASE("explain and rules list honour --format json", "[cli]") {
+  const Sandbox box;
+  const auto field = [&](const std::string& arguments, const std::string& filter) {
+    return box.run("checkfail " + arguments + " --format json | jq -j '" + filter + "'").out;
+  };
+  CHECK(field("explain build.cpu-only", ".kind, .probes[0]") == "causeframework.build");
+  CHECK(field("explain paddle.unknown-cudnn-layer", ".kind, .causes[0]") == "signaturebuild.cpu-only");
+  CHECK(field("explain cudnn.load", R"(.observes | has("cudnn.state"))") == "true");
+  CHECK(field("rules list", R"(.causes[] | select(.id == "build.cpu-only") | .owner)") == "environment");
+}
+
+TEST_CASE("a live job's report points into no file", "[cli]") {
+  const Ran ran = Sandbox().run("checkfail run -- python3 -c '{}[3]'");
+  CHECK_HAS(ran.err, "| KeyError: 3");
+  CHECK_LACKS(ran.err, "<output>");
+  CHECK_LACKS(ran.err, "OOM");
+}
+
+TEST_CASE("the README's sample is its command's own output", "[cli]") {
+  const std::string readme = read_file(SOURCE_DIR "/README.md");
+  const Pattern block(R"((?s)```console\n\$ ([^\n]*)\n(.*?)```)");
+  const Match sample = block.find(readme);
+  REQUIRE(static_cast<bool>(sample));
+  const Sandbox box;
+  CHECK(box.run("ln -s " + shell_quote(SOURCE_DIR "/corpus") + " .; " + std::string(sample[1])).out == sample[2]);
 }
 
 TEST_CASE("the subcommands show the rules", "[cli]") {

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# The probes that ask or use a card, against stand-ins, and the replay against a real cuDNN 9:
+# The probes that ask or use a GPU, against mocks, and the replay against a real cuDNN 9:
 # device_test.sh CHECKFAIL BUILD_DIR
 # shellcheck disable=SC2016  # XLA's targets have a dollar in their names.
 set -euo pipefail
@@ -73,26 +73,26 @@ xla_log() {
     "custom-call($2), window={$3}, dim_labels=b01f_01io->b01f, custom_call_target=\"__cudnn\$conv$4\""
 }
 
-# Under this name the stand-in hides the cuDNN 9 that the machine may have.
+# Under this name the mock hides the cuDNN 9 that the machine may have.
 mkdir newest
 ln -s "$mocks/cudnn8/libcudnn.so.8" newest/libcudnn.so.9
 export LD_LIBRARY_PATH=$work/newest:$mocks
 
 echo "# devices"
 MOCK_GPUS=2 MOCK=full probe devices
-expect "the fullest card is the one described" 'saw("devices.free") == "104857600" and saw("devices.granted") == "2"'
+expect "the fullest GPU is the one described" 'saw("devices.free") == "104857600" and saw("devices.granted") == "2"'
 MOCK_GPUS=2 MOCK=full CUDA_VISIBLE_DEVICES=0,7,1 probe devices
-expect "the list ends at a card that is not there" 'says("devices"; "passed.*16000 MiB.*hides 1")'
+expect "the list ends at a GPU that is not there" 'says("devices"; "passed.*16000 MiB.*hides 1")'
 MOCK_GPUS=2 MOCK=full CUDA_VISIBLE_DEVICES=GPU-a1 probe devices
-expect "a card is found by the start of its UUID" 'saw("devices.free") == "104857600"'
+expect "a GPU is found by the start of its UUID" 'saw("devices.free") == "104857600"'
 MOCK_GPUS=2 MOCK=two-models CUDA_VISIBLE_DEVICES=0 probe devices
-expect "among two models a number names no card" 'saw("devices.granted") == "1" and saw("devices.free") == null'
+expect "among two models a number names no GPU" 'saw("devices.granted") == "1" and saw("devices.free") == null'
 MOCK_GPUS=2 MOCK=two-models CUDA_VISIBLE_DEVICES=1 CUDA_DEVICE_ORDER=PCI_BUS_ID probe devices
 expect "unless CUDA numbers them by the bus" 'says("devices"; "passed: 1 x Another")'
 MOCK_GPUS=2 MOCK=denied probe devices
-expect "a card that the cgroup denies is not counted" 'saw("devices.count") == "1"'
+expect "a GPU that the cgroup denies is not counted" 'saw("devices.count") == "1"'
 MOCK=mig probe devices
-expect "a split card's memory is not the job's" 'saw("devices.mig") == "true" and saw("devices.free") == null'
+expect "a split GPU's memory is not the job's" 'saw("devices.mig") == "true" and saw("devices.free") == null'
 MOCK=worn-out probe devices
 expect "failed remapping is a fault" 'says("devices"; "failed.*remapping failed")'
 MOCK=fail:nvmlInit_v2 probe devices
@@ -112,7 +112,7 @@ fi
 
 no_gpu='RuntimeError: No CUDA GPUs are available'
 CUDA_VISIBLE_DEVICES=3 diagnose <<<"$no_gpu"
-expect "hidden cards are confirmed, and the fix unhides them" \
+expect "hidden GPUs are confirmed, and the fix unhides them" \
   'confirmed == ["device.none-visible"] and any(.causes[0].fixes[]; .command == "unset CUDA_VISIBLE_DEVICES" and .warning)'
 CUDA_VISIBLE_DEVICES='' SLURM_JOB_ID=7 diagnose <<<"$no_gpu"
 expect "but not under a scheduler" '.causes[0].fixes | tostring | contains("--gres") and (contains("unset") | not)'
@@ -132,7 +132,7 @@ expect "but one that is denied a GPU is" 'confirmed == ["device.none-visible"]'
 
 second='RuntimeError: Attempting to deserialize object on CUDA device 1 but torch.cuda.device_count() is 1.'
 diagnose <<<"$second"
-expect "a card that is not there is confirmed" 'confirmed == ["device.bad-ordinal"]'
+expect "a GPU that is not there is confirmed" 'confirmed == ["device.bad-ordinal"]'
 MOCK_GPUS=2 diagnose <<<"$second"
 expect "and not once it is" 'confirmed == []'
 MOCK_GPUS=2 MOCK=off-the-bus CUDA_VISIBLE_DEVICES=0 diagnose <<<"$second"
@@ -144,16 +144,16 @@ expect "ECC errors confirm an ECC error" 'confirmed == ["hardware.memory"]'
 diagnose <<<"$ecc"
 expect "a clean counter rules nothing out" 'cause("hardware.memory").confidence == "likely"'
 MOCK=ecc MOCK_GPUS=2 CUDA_VISIBLE_DEVICES=0 diagnose <<<"$ecc"
-expect "nor does another job's card confirm" 'confirmed == []'
+expect "nor does another job's GPU confirm" 'confirmed == []'
 MOCK=ecc diagnose <<<'RuntimeError: CUDA error: an illegal memory access was encountered'
 expect "and old errors do not explain another crash" 'confirmed == []'
 busy='RuntimeError: CUDA error: all CUDA-capable devices are busy or unavailable'
 MOCK=prohibited diagnose <<<"$busy"
-expect "a prohibited card is confirmed" 'confirmed == ["device.busy"]'
+expect "a prohibited GPU is confirmed" 'confirmed == ["device.busy"]'
 MOCK=exclusive MOCK_HOLDERS="$holder 300" diagnose <<<"$busy"
-expect "who holds an exclusive card now is only a hint" 'confirmed == [] and (cause("device.busy").evidence | tostring | test("300 MiB"))'
+expect "who holds an exclusive GPU now is only a hint" 'confirmed == [] and (cause("device.busy").evidence | tostring | test("300 MiB"))'
 MOCK=lost diagnose <<<'NVRM: Xid (PCI:0000:01:00): 79, pid=1, GPU has fallen off the bus.'
-expect "a lost card is confirmed" 'confirmed == ["hardware.lost"]'
+expect "a lost GPU is confirmed" 'confirmed == ["hardware.lost"]'
 
 MOCK_GPUS=8 MOCK=off-the-bus probe devices
 expect "error 999 is a lost GPU too" 'says("devices"; "failed.*1 fell off the bus") and saw("devices.count") == "8"'
@@ -188,15 +188,15 @@ expect "nor one that is larger than the GPU" 'confirmed == [] and saw("run.gpu_o
 
 echo "# cuda"
 MOCK_GPUS=2 MOCK_PTX=kernel.ptx probe cuda
-expect "each card is tested" 'says("cuda"; "passed: a kernel and a cuBLAS matmul are correct on 2 GPUs")'
+expect "each GPU is tested" 'says("cuda"; "passed: a kernel and a cuBLAS matmul are correct on 2 GPUs")'
 if command -v ptxas >/dev/null; then
   LD_LIBRARY_PATH='' ptxas -arch sm_75 kernel.ptx -o kernel.cubin
   echo "ok: ptxas assembles the kernel"
 fi
 MOCK_GPUS=2 MOCK=wrong-kernel probe cuda
-expect "the card that computes wrongly is named" 'says("cuda"; "failed: GPU 1: 1 of 256") and saw("cuda.faulty") == "1"'
+expect "the GPU that computes wrongly is named" 'says("cuda"; "failed: GPU 1: 1 of 256") and saw("cuda.faulty") == "1"'
 MOCK_GPUS=2 MOCK=full probe cuda
-expect "a full card is left alone" 'says("cuda"; "passed.*on 1 GPU; GPU 1 has only 100 MiB free")'
+expect "a full GPU is left alone" 'says("cuda"; "passed.*on 1 GPU; GPU 1 has only 100 MiB free")'
 MOCK=wrong-product probe cuda
 expect "a wrong product is found" 'says("cuda"; "failed: GPU 0: 1 of 1024") and saw("cuda.step") == "cublas"'
 for pair in cuDevicePrimaryCtxRetain/context cuModuleLoadData/kernel cuCtxSynchronize/kernel cublasCreate_v2/cublas; do
@@ -222,7 +222,7 @@ expect "an abort in the graph is a finding" 'says("cudnn.graph"; "crashed.* in c
 ask cudnn.graph '{"soname": "libcudnn.so.7"}'
 expect "cuDNN 7 has no graph" 'says("cudnn.graph"; "skipped: cuDNN 7.6.5 has no graph API")'
 
-echo "# replay, against stand-ins"
+echo "# replay, against mocks"
 diagnose <<<'RuntimeError: cuDNN error: CUDNN_STATUS_BAD_PARAM'
 expect "without a convolution it is not planned" '.causes != [] and all(.probes[]; .id != "replay")'
 "$checkfail" probe replay --format json >"$work/report.json"
@@ -257,7 +257,7 @@ expect "and its backward filter" 'says("replay"; "passed: 2x3x8x8 by 4x3x3x3, ba
 xla_log "$y" "%copy, %copy.1" "$window" Forward | diagnose
 expect "shapes that are left out are not guessed" 'says("replay"; "skipped.*left out")'
 
-echo "# gpu-check, as far as stand-ins go"
+echo "# gpu-check, as far as mocks go"
 # gpu_check_ends STATUS TEXT CHECK...
 gpu_check_ends() {
   local status=0

@@ -92,9 +92,9 @@ EOF
 CUDA error: no kernel image is available for execution on the device" --program kernels
 }
 kernels 2 128
-expect "no cubin for the card" 'cause("build.gpu-arch").confidence == "confirmed" and saw("build.architectures") == "sm_70 sm_80"'
+expect "no cubin for the GPU" 'cause("build.gpu-arch").confidence == "confirmed" and saw("build.architectures") == "sm_70 sm_80"'
 kernels 1 128
-expect "PTX runs on a later card" 'saw("build.fits") == "true" and cause("build.gpu-arch").confidence != "confirmed"'
+expect "PTX runs on a later GPU" 'saw("build.fits") == "true" and cause("build.gpu-arch").confidence != "confirmed"'
 kernels 2 4096
 expect "a damaged fat binary proves nothing" 'saw("build.fits") == null'
 
@@ -128,7 +128,7 @@ CUDA_HOME=$work/toolkit diagnose "$absent" "${in_env[@]}"
 expect "a missing one is found elsewhere" \
   'cause("library.cuda-missing") | .confidence == "confirmed" and (.fixes[0] | .tried and (.command | contains("toolkit/lib64")))'
 
-# cudnn.load and driver, against the stand-ins: cuDNN 7.6.5, and a driver for CUDA 12.4.
+# cudnn.load and driver, against the mocks: cuDNN 7.6.5, and a driver for CUDA 12.4.
 export LD_LIBRARY_PATH=$mocks
 loaded="I dso_loader.cc:44] Successfully opened dynamic library libcudnn.so.7
 E cuda_dnn.cc:329] Loaded runtime CuDNN library: 7.6.5 but source was compiled with:"

@@ -88,9 +88,9 @@ Ran probe_mocks(const std::string& behaviour, const std::string& flags = "") {
   return box.run(mocks + "MOCK=" + behaviour + " checkfail --format json --program /bin/true crash.log " + flags);
 }
 
-TEST_CASE("against stand-ins, a convolution is checked number by number", "[probes]") {
+TEST_CASE("against mocks, a convolution is checked number by number", "[probes]") {
   const Ran healthy = probe_mocks("healthy");
-  CHECK(result_of(healthy, "driver") == "passed: 550.54.14 for CUDA up to 12.4, 1 GPU (Stand-in)");
+  CHECK(result_of(healthy, "driver") == "passed: 550.54.14 for CUDA up to 12.4, 1 GPU (Mock)");
   CHECK_HAS(result_of(healthy, "cudnn.load"), "passed: cuDNN 7.6.5");
   CHECK_HAS(result_of(healthy, "cudnn.create"), "passed");
   CHECK_HAS(result_of(healthy, "cudnn.convolution"), "passed");
@@ -108,7 +108,7 @@ TEST_CASE("a probe that hangs or crashes is a finding, and the report still come
         "crashed: died of signal 6 (Aborted) in cudnnCreate: giving up");
 }
 
-TEST_CASE("a card that may be someone else's is left alone", "[probes]") {
+TEST_CASE("a GPU that may be someone else's is left alone", "[probes]") {
   CHECK(result_of(probe_mocks("full"), "cudnn.create") == "skipped: no GPU was tested: GPU 0 has only 100 MiB free");
   CHECK_HAS(result_of(probe_mocks("exclusive"), "cudnn.create"), "exclusive");
   CHECK_HAS(result_of(probe_mocks("no-device"), "driver"), "sees no GPU");

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Comparing the nodes' lines without Slurm, and --passive. The cards are stand-ins. nodes.sh CHECKFAIL BUILD_DIR
+# Comparing the nodes' lines without Slurm, and --passive. The GPUs are mocks. nodes.sh CHECKFAIL BUILD_DIR
 set -euo pipefail
 
 # shellcheck source=tests/e2e/slurm/assertions.sh

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# docs/clusters.md against real Slurm. The cards are stand-ins. slurm.sh CHECKFAIL BUILD_DIR
+# docs/clusters.md against real Slurm. The GPUs are mocks. slurm.sh CHECKFAIL BUILD_DIR
 # shellcheck disable=SC2016  # Jobs expand their own variables.
 set -euo pipefail
 
@@ -133,7 +133,7 @@ expect "Xids of other times and nodes do not count" \
   '.causes[0].owner == "program" and [.job.xids[] | .node, .ignored != null] == ["node1", true] and .job.node == "node4"'
 printf 'echo "export %s"\n' "LD_PRELOAD=$build/tests/mocks/kernel_log.so" "MOCK_KERNEL_LOG=$xid" >node4.hook
 diagnose "$vague"
-expect "one in the kernel's log of the origin's node does, and names the card" \
+expect "one in the kernel's log of the origin's node does, and names the GPU" \
   'verdict == "hardware.lost likely hardware true" and .origin.rank == 1 and .origin.bus == "0000:5e:00" and .job.node == "node4"'
 : >node4.hook
 SLURM_JOB_ID=$vague probe host --nodes 'node[1-2]'

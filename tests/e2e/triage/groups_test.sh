@@ -37,7 +37,7 @@ expect "first and last seen come from the logs" '.causes[0] | .first_seen == "20
 expect "a build date is not the crash's, so the file's time stands in" \
   'report("logs/module-3.log") | .date == "2024-06-03T12:00:00Z" and .date_source == "file"'
 expect "a zone is honoured" 'report("logs/sampler.log") | .date == "2024-12-31T23:30:00Z" and .date_source == "log"'
-expect "versions and cards are counted" '.causes[0].setup | .gpu == [{value: "RTX 4090", count: 14}] and
+expect "versions and GPUs are counted" '.causes[0].setup | .gpu == [{value: "RTX 4090", count: 14}] and
   .cudnn == [{value: "9.1.0", count: 7}, {value: "9.1.1", count: 7}]'
 expect "only what sets a group apart is pointed out" \
   '[.causes[0].in_common[] | select(.fact != "framework") | .text] == ["all 14 have cuDNN 9.1, against none of 9 others"]'

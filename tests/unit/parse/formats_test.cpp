@@ -31,7 +31,7 @@ TEST_CASE("every format's patterns compile", "[parse]") {
   }
 }
 
-TEST_CASE("a retyped colon is mended", "[parse]") {
+TEST_CASE("a retyped colon is fixed", "[parse]") {
   CHECK(parse("KeyError:'a'").at(0).message == "KeyError: 'a'");
   CHECK(parse("训练时，AssertionError：no channels").at(0).message == "AssertionError: no channels");
   CHECK(parse("check failed：n > 0 (0 vs. 0)").at(0).expression == "n > 0");

@@ -27,7 +27,7 @@ TEST_CASE("a sound rule has no problem", "[rulebook]") {
   CHECK(problems_of(good + examples).empty());
 }
 
-TEST_CASE("a mistake is shown with file, line, caret and mend", "[rulebook]") {
+TEST_CASE("a mistake is shown with file, line, caret and fix", "[rulebook]") {
   CHECK(problems_of("message = 'it broke'\ncauses = ['the.cuase']") ==
         "r.toml:5:11: unknown cause 'the.cuase'; did you mean 'the.cause'?\n  causes = ['the.cuase']\n            ^\n");
   CHECK_HAS(problems_of("mesage = 'it broke'"), "r.toml:4:1: unknown key 'mesage'; did you mean 'message'?");

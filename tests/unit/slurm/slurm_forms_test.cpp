@@ -66,7 +66,7 @@ TEST_CASE("host lists go both ways, and hold only plain names", "[slurm]") {
   CHECK_FALSE(is_same_host("n1", "n10"));
 }
 
-TEST_CASE("sinfo's rows give each node once, with its cards and default partition", "[slurm]") {
+TEST_CASE("sinfo's rows give each node once, with its GPUs and default partition", "[slurm]") {
   const auto nodes = parse_nodes(
       "a|a|mixed-|short|gpu:a100:4(S:0,1),gpu:2,shard:16|none\n"
       "a|a|mixed-|main*|gpu:a100:4(S:0,1),gpu:2,shard:16|none\n"
@@ -137,7 +137,7 @@ TEST_CASE("an appended log is diagnosed from its last requeue on", "[slurm]") {
         "python.module-missing environment @");
 }
 
-TEST_CASE("an Xid is joined by host, time and card", "[slurm]") {
+TEST_CASE("an Xid is joined by host, time and GPU", "[slurm]") {
   const std::string log =
       "n1:7:7 [0] NCCL INFO comm 0x1 rank 0 nranks 2 cudaDev 0 busId 3b000 - Init COMPLETE\n"
       "n2:7:7 [4] NCCL INFO comm 0x1 rank 1 nranks 2 cudaDev 4 busId 5e000 - Init COMPLETE\n"
