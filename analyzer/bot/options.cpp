@@ -199,7 +199,7 @@ std::string help_text(const std::string& command) {
       {"handle",
        "handle [EVENT]     act on one event: a JSON file, - for standard\n"
        "                                   input, or by default $GITHUB_EVENT_PATH"},
-      {"serve", "serve              accept webhooks at /webhook; status at /health"},
+      {"serve", "serve              accept webhooks at /webhook, with /health"},
       {"show", "show ISSUE         print its answer to OWNER/NAME#12 or a URL"},
       {"export", "export OWNER/NAME  write the issues for `checkfail triage`"}};
   const bool is_one = std::ranges::any_of(usages, [&](const auto& usage) { return usage.first == command; });

@@ -120,6 +120,9 @@ std::string opening_sentence(const Judgement& judgement, const Context& context)
   if (judgement.signature == nullptr) return "";
   for (const Meaning* meaning : {judgement.special, &judgement.signature->usual}) {
     if (meaning == nullptr || meaning->explain.empty()) continue;
+    // Where a case settles a cause of its own, the signature's sentence gives only the symptom.
+    const bool case_settles = judgement.likely && judgement.special != nullptr && !judgement.special->causes.empty();
+    if (case_settles && meaning != judgement.special) continue;
     const std::string text = collapse_space(meaning->explain[0].fill(focus(context, judgement)).value_or(""));
     for (const std::string_view word : words_and_code(text)) {
       const bool ends = word.ends_with('.') && !word.ends_with("..") && word != "e.g." && word != "vs.";

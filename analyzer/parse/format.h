@@ -15,16 +15,12 @@ enum class Extent {
   summary,    // Over blank lines too, until a line has Cue::end_of_summary.
 };
 
-// An error that is printed in two parts, as C++'s "terminate called" and "what():" are.
-enum class Part { whole, announcement, reason };
-
 // A line that begins an event. The message starts at the group `message`, or else where the pattern matched.
 // Other groups: source, type, signal, code, pid, rank, host.
 struct Opening {
   std::string pattern;
   EventKind kind;
   Extent extent = Extent::line;
-  Part part = Part::whole;
 };
 
 // A line that affects how nearby lines are parsed, but is not an event itself.
@@ -50,6 +46,8 @@ struct Marker {
 
 // Text patterns that the parser checks for in one specific state.
 enum class Cue {
+  announcement,        // At the start of a message: it announces an error, whose reason follows as a separate line.
+  reason,              // At the start of a message: it is that reason.
   failed_check,        // In a fatal line: it is a failed check.
   end_of_summary,      // In a line of a Mark::summary's message: it is the last.
   new_traceback,       // In a line without a prefix: it does not continue another stream's C++ log record.

@@ -200,7 +200,7 @@ std::optional<FoundOpening> find_opening(std::string_view body) {
     }
   }
   if (best == nullptr) return std::nullopt;
-  return FoundOpening{event_of(*best, best_match, body), best->extent, body.substr(0, best_match.begin()), best->part};
+  return FoundOpening{event_of(*best, best_match, body), best->extent, body.substr(0, best_match.begin())};
 }
 
 Match find_cue(Cue cue, std::string_view text) {

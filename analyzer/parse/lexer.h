@@ -32,7 +32,6 @@ struct FoundOpening {
   Event event;  // With the message's first line, and any other fields found on that line.
   Extent extent = Extent::line;
   std::string_view lead;  // What precedes it on the line.
-  Part part = Part::whole;
 };
 
 struct FoundFrame {

@@ -116,7 +116,8 @@ bool StreamParser::on_opening(FoundOpening&& found, const Line& line, const Reco
   Event& event = found.event;
   const bool same_record = open_ && open_->takes_text() && (!record.has_header || logger_of(record) == open_->logger);
 
-  if (found.part == Part::reason && open_ && open_->part == Part::announcement && open_->frames.empty()) {
+  if (open_ && open_->frames.empty() && find_cue(Cue::announcement, open_->event.message) &&
+      find_cue(Cue::reason, event.message)) {
     open_->extent = found.extent;
     open_->phase = Open::Phase::message;
     append(event.message, line);
@@ -242,8 +243,7 @@ void StreamParser::open(FoundOpening&& found, const Line& line, const Record& re
   Open& opened = open_.emplace(std::move(found.event), found.extent);
   Event& event = opened.event;
   locate(event, line, record);
-  opened.has_header = record.has_header;
-  opened.part = found.part;
+  opened.native_record = record.has_header || find_cue(Cue::announcement, event.message);
 
   const bool takes_frames =
       event.kind == EventKind::exception || (event.kind == EventKind::check && !record.has_header);

@@ -33,7 +33,7 @@ class StreamParser {
   std::int64_t last_event_line() const { return last_event_line_; }
 
   // Whether the open event came from C++, which prefixes only the first line of a record.
-  bool in_native_record() const { return open_ && (open_->has_header || open_->part == Part::announcement); }
+  bool in_native_record() const { return open_ && open_->native_record; }
 
  private:
   // An event whose message or trailing frames may still grow.
@@ -55,12 +55,11 @@ class StreamParser {
     Event event;
     Extent extent;
     Phase phase = Phase::message;
-    Part part = Part::whole;
     std::string logger;  // Set where the logger repeats its header on every line of the message.
     FrameList frames;    // Those after the message.
     FrameList leading;   // Those before it.
     FrameOrder leading_order = FrameOrder::outermost_first;
-    bool has_header = false;
+    bool native_record = false;
     int blank_lines = 0;  // Since the message's last line.
     int idle_lines = 0;
   };

@@ -143,13 +143,15 @@ void put_other_causes(Page& page, const std::vector<Cause>& causes) {
   }
 }
 
-void put_related(Page& page, const std::vector<RelatedEvents>& related, Relation relation) {
+void put_related(Page& page, const Diagnosis& diagnosis, Relation relation) {
   const std::string name = label_of(relation);
   const std::size_t column = std::max(margin, name.size() + 2);
   std::size_t count = 0;
-  for (const RelatedEvents& group : related) {
+  for (const RelatedEvents& group : diagnosis.related) {
     if (group.relation != relation || ++count > max_related) continue;
-    const std::string place = place_of(group.first);
+    std::string place = place_of(group.first);
+    if (!place.empty() && diagnosis.origin && group.first.file == diagnosis.origin->file)
+      place = fmt::format("line {}", group.first.line);
     (count == 1 ? label(page, name) : page.pad_to(column))
         .paragraph(place.empty() ? group.summary : fmt::format("{} ({})", group.summary, place));
   }
@@ -166,17 +168,17 @@ std::string text_report(const Diagnosis& diagnosis, Terminal terminal) {
   if (diagnosis.origin) put_origin(page, diagnosis);
   if (diagnosis.ranks) put_ranks(page, *diagnosis.ranks);
   if (first != nullptr) put_advice(page, *first);
-  put_related(first != nullptr ? page : page.gap(), diagnosis.related, Relation::clue);
+  put_related(first != nullptr ? page : page.gap(), diagnosis, Relation::clue);
   put_probes(page, diagnosis.probes, relevant_results(diagnosis));
   if (first != nullptr) put_other_fixes(page, *first);
-  put_other_causes(page, diagnosis.causes);
+  put_other_causes(page.gap(), diagnosis.causes);
   const std::string next = (first != nullptr ? first->decide : "") + " " + probe_advice(diagnosis);
   if (!trim(next).empty()) label(page, "next").paragraph(next);
   for (const Cause& cause : diagnosis.side_findings) label(page, "aside").paragraph(side_note(cause));
   page.gap();
   for (const Relation relation :
        {Relation::consequence, Relation::other_failure, Relation::survived, Relation::harmless})
-    put_related(page, diagnosis.related, relation);
+    put_related(page, diagnosis, relation);
 
   page.gap();
   for (const std::string& note : diagnosis.notes) label(page, "note").paragraph(note);

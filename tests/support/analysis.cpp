@@ -42,7 +42,9 @@ Event origin_of(std::string_view log) {
 }
 
 Rulebook rules_from(const std::string& toml) {
-  return load({{"test.toml", "format = 1\n" + toml}});
+  Rulebook book = load({{"test.toml", "format = 1\n" + toml}});
+  book.lines.insert(book.lines.end(), built_in_rules().lines.begin(), built_in_rules().lines.end());
+  return book;
 }
 
 Diagnosis diagnose_with(const Rulebook& book, std::string_view log, const ProbeReport& probes) {

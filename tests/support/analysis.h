@@ -18,7 +18,8 @@ Diagnosis diagnose(std::string_view log, Reading reading = Reading::automatic);
 // The origin of a log; throws if it has none.
 Event origin_of(std::string_view log);
 
-// With only these rules, which follow "format = 1". Throws if they do not load.
+// With only these rules, which follow "format = 1", and the built-in ones for ordinary lines.
+// Throws if they do not load.
 Rulebook rules_from(const std::string& toml);
 Diagnosis diagnose_with(const Rulebook& book, std::string_view log, const ProbeReport& probes = {});
 

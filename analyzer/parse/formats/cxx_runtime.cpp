@@ -48,8 +48,8 @@ Format cxx_runtime_format() {
       .openings =
           {
               {R"(terminate called (?:after throwing an instance of '(?P<type>[^']*)'|without an active exception|recursively))",
-               EventKind::exception, Extent::line, Part::announcement},
-              {R"(^\s*(?P<message>what\(\): ))", EventKind::exception, Extent::paragraph, Part::reason},
+               EventKind::exception},
+              {R"(^\s*(?P<message>what\(\): ))", EventKind::exception, Extent::paragraph},
               {R"(libc\+\+abi(?:\.dylib)?: (?P<message>terminating\b(?:.*? of type (?P<type>[\w:]+\w))?))",
                EventKind::exception, Extent::paragraph},
               // FreeBSD's libcxxrt.
@@ -73,6 +73,7 @@ Format cxx_runtime_format() {
               {R"(^thread '[^']*' panicked at )", EventKind::error, Extent::paragraph},
           },
       .markers = {{R"(^\s*=+ Backtrace: =+)", Mark::stack}, {R"(^\s*=+ Memory map: =+)", Mark::noise}},
+      .cues = {{"^terminate called", Cue::announcement}, {R"(^what\(\):)", Cue::reason}},
       // backtrace_symbols, with or without a frame number.
       .native_frames =
           {R"(^\s*(?:\[ ?\d+\] |#?\d+ +)?(?P<library>[\w./+-]+) ?\((?P<function>[^()+\s]*)(?:\+0x[0-9a-f]+)?\) ?\[0x[0-9a-f]+\])",

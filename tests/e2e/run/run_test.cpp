@@ -156,7 +156,8 @@ TEST_CASE("a probe report pasted into the text counts, and is not read as a log"
         "build.cpu-only confirmed");
   CHECK(verdict(box.run(thread + "head -2 probes.json; echo '```'; } | checkfail --no-probe --format json").out) ==
         "build.cpu-only likely");
-  CHECK_HAS(box.run("checkfail probe framework.build --python env/bin/python").out, "build.cpu-only, confirmed");
+  CHECK_HAS(box.run("checkfail probe framework.build --python env/bin/python").out,
+            "cause (confirmed): The installed build of PyTorch has no GPU support");
 }
 
 TEST_CASE("what is passed around is redacted, and its fixes can still be pasted", "[run]") {

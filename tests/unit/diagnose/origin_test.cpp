@@ -35,7 +35,7 @@ TEST_CASE("consequences yield to the origin, wherever they stand", "[diagnose]")
       tell("[rank0]: OSError: waited too long\n[rank2]: KeyError: 3\n[rank1]: OSError: waited too long\n");
   CHECK(diagnosis.outcome == Outcome::unrecognized);
   CHECK(diagnosis.origin.value().rank == 2);
-  CHECK(diagnosis.related.at(0).summary == "2 other ranks then timed out");
+  CHECK(diagnosis.related.at(0).summary == "2 other ranks timed out");
   CHECK(tell("OSError: waited too long\nAborted\n").causes.at(0).id == "slow");
 }
 

@@ -6,9 +6,9 @@
 namespace checkfail::test {
 namespace {
 
-// What the parsers find with no rule to help them, by triggers alone.
+// What the parsers find with no signature to help them, by triggers alone.
 std::vector<Event> parse(const std::string& log) {
-  static const Rulebook none;
+  static const Rulebook none = rules_from("");
   static const Matcher matcher = make_matcher(none);
   const std::string quiet(40, '\n');
   std::vector<Event> events = collect_bytes("log", quiet + log + quiet, matcher, {Reading::triggered}).events;
@@ -24,6 +24,7 @@ TEST_CASE("every format's patterns compile", "[parse]") {
       sources.insert(sources.end(), list->begin(), list->end());
     for (const Opening& opening : format.openings) sources.push_back(opening.pattern);
     for (const Marker& marker : format.markers) sources.push_back(marker.pattern);
+    for (const CuePattern& cue : format.cues) sources.push_back(cue.pattern);
     for (const std::string& source : sources) {
       INFO(source);
       CHECK(Pattern(source).error().empty());

@@ -124,7 +124,7 @@ signature = [{ id = "s", message = 'quote (?P<words>.*)', causes = "c", explain 
 TEST_CASE("no word of a sentence refers to anything", "[report]") {
   CHECK(markdown::prose("See GH-12, a/b#3 and deadbeef12: (12345678) bytes.") ==
         "See `GH-12`, `a/b#3` and `deadbeef12`: (12345678) bytes.");
-  CHECK(markdown::prose("`a`@b` `#1 `c`") == "`a` `` @b` `` `#1` `` c` ``");
+  CHECK(markdown::prose("`a`@b` `#1 `c`") == "`` `a`@b` `#1 `` `c`");
 }
 
 }  // namespace

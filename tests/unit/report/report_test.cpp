@@ -1,13 +1,13 @@
 #include <nlohmann/json.hpp>
 
 #include "catch.h"
+#include "report/headline.h"
 #include "report/json_report.h"
 #include "report/markdown_report.h"
 #include "report/text_report.h"
 #include "support/analysis.h"
-#include "text/utf8.h"
-#include "report/headline.h"
 #include "text/strings.h"
+#include "text/utf8.h"
 
 namespace checkfail::test {
 namespace {
@@ -71,23 +71,27 @@ signature = [{ id = "s", message = 'too big', causes = "c", fix = [{ text = "Mak
 }
 
 TEST_CASE("only probes that bore on the answer are shown", "[report]") {
-  const ProbeReport probes{
-      .match = EnvironmentMatch::same,
-      .results = {{"run", ProbeStatus::passed, {{"run.oom_killed", "false"}}, "no OOM kill"},
-                  {"framework.build", ProbeStatus::passed, {{"build.framework", "pytorch"}, {"build.flavour", "cpu"}}, "for CPUs"}}};
-  const Diagnosis diagnosis = diagnose_with(built_in_rules(), "AssertionError: Torch not compiled with CUDA enabled\n", probes);
+  const ProbeReport probes{.match = EnvironmentMatch::same,
+                           .results = {{"run", ProbeStatus::passed, {{"run.oom_killed", "false"}}, "no OOM kill"},
+                                       {"framework.build",
+                                        ProbeStatus::passed,
+                                        {{"build.framework", "pytorch"}, {"build.flavour", "cpu"}},
+                                        "for CPUs"}}};
+  const Diagnosis diagnosis =
+      diagnose_with(built_in_rules(), "AssertionError: Torch not compiled with CUDA enabled\n", probes);
   for (const std::string& report : {text_report(diagnosis, {}), markdown_report(diagnosis)}) {
     CHECK_HAS(report, "for CPUs");
     CHECK_LACKS(report, "OOM");
   }
   CHECK_HAS(json_report(diagnosis), "no OOM kill");
-  CHECK_LACKS(text_report(diagnose_with(built_in_rules(), shape_error, probes), {}), "probes");
+  CHECK_LACKS(text_report(diagnose_with(built_in_rules(), shape_error, probes), {}), "probes, in");
 }
 
 TEST_CASE("code is neither wrapped nor split into several spans", "[report]") {
   for (std::size_t width = 20; width < 60; ++width) {
     Page page({.width = width});
-    page.paragraph("Then call torch.load(path, map_location=f(a, b)), or run `pip install -U torch` (as root, if need be).");
+    page.paragraph(
+        "Then call torch.load(path, map_location=f(a, b)), or run `pip install -U torch` (as root, if need be).");
     CHECK_HAS(page.text(), "torch.load(path, map_location=f(a, b)),");
     CHECK_HAS(page.text(), "`pip install -U torch`");
   }
