@@ -53,6 +53,13 @@ checkfail_folder(job USES probing/launch PRIVATE Threads::Threads util)
 checkfail_folder(slurm USES engine probing/launch PRIVATE deps::json Threads::Threads)
 checkfail_folder(cli PROGRAM USES authoring job slurm PRIVATE deps::json deps::program_options)
 
+# Every start loads the rules and builds their search tables, which takes most of the sanitized tests' time.
+if(CHECKFAIL_SANITIZE OR CHECKFAIL_SANITIZE_THREADS)
+  foreach(target text search rulebook)
+    target_compile_options(${target} PRIVATE -O1)
+  endforeach()
+endif()
+
 # The demangler that can be stopped midway is only in the static C++ runtime.
 target_link_options(search INTERFACE -static-libstdc++)
 

@@ -52,9 +52,13 @@ if(NOT CHECKFAIL_PROBE_ONLY)
   checkfail_dependency(archive archive.h archive nettle acl lzma zstd lz4 bz2 z)
   checkfail_dependency(program_options boost/program_options.hpp boost_program_options)
   checkfail_dependency(toml toml++/toml.h)
-  # Debian has no static build of it.
-  checkfail_dependency(fmt fmt/format.h)
-  target_compile_definitions(deps::fmt INTERFACE FMT_HEADER_ONLY)
+  # Debian has no static fmt. As headers alone it adds seconds to each target, so builds that stay here link it.
+  if(CHECKFAIL_SANITIZE OR CHECKFAIL_SANITIZE_THREADS)
+    checkfail_dependency(fmt fmt/format.h fmt)
+  else()
+    checkfail_dependency(fmt fmt/format.h)
+    target_compile_definitions(deps::fmt INTERFACE FMT_HEADER_ONLY)
+  endif()
 endif()
 
 # RE2 releases from 2023 on are built on Abseil, and only pkg-config knows which parts they need.

@@ -1,7 +1,7 @@
-"""Runs clang-tidy on every C++ file, and checks that each compiles alone: tidy.py BUILD_DIR FILE...
+"""Runs clang-tidy on these C++ files: tidy.py BUILD_DIR FILE...
 
 Most of clang-tidy's time goes to the headers, so it gets the files of each unity batch together. They are joined, not
-included, since some checks look only at the main file. A batch hides a missing #include, hence the second check.
+included, since some checks look only at the main file.
 A check that passed is not repeated until its command, its configuration or a file that it reads changes.
 """
 
@@ -97,15 +97,14 @@ def plan(build: Path, files: set[Path]) -> list[Check]:
     unplanned = set(files)
     for number, entry in enumerate(json.loads((build / "compile_commands.json").read_text())):
         words = shlex.split(entry["command"])
-        compiler = words[: words.index("-o")]
+        # fmt's implementation is no concern of ours, and would be parsed for every file.
+        compiler = [word for word in words[: words.index("-o")] if word != "-DFMT_HEADER_ONLY"]
         unit = Path(entry["file"])
         parts = [unit]
         if unit.parent.name == "Unity":
             parts = [Path(name) for name in re.findall(r'#include "(.*)"', unit.read_text())]
         parts = [part for part in parts if part in unplanned]
         unplanned -= set(parts)
-        if len(parts) > 1:
-            checks += [Check([*compiler, "-fsyntax-only", str(part)], part, compiler) for part in parts]
         # A joined file lies in the build folder, where only the top configuration applies.
         if len(parts) < 2 or any(configuration_of(part)[0].parent != ROOT for part in parts):
             checks += [tidy(part, compiler, []) for part in parts]

@@ -1,7 +1,7 @@
 # Labels choose where a test runs (see CMakePresets.json):
 #   threads   also under TSan
 #   slow      not in `scripts/test quick`
-#   once      only in the whole release run: it drives another big program, and other suites sanitize our side of it
+#   once      only in the whole release run: it starts big or many programs, and other suites sanitize the same code
 
 find_package(Catch2 REQUIRED)
 find_package(glog REQUIRED)
@@ -21,7 +21,10 @@ set(folders unit/text unit/search unit/input unit/parse unit/rulebook unit/colle
 if(CHECKFAIL_SANITIZE_THREADS)
   set(folders unit/job e2e/cli e2e/run e2e/probes)
 endif()
-add_executable(checkfail-tests main.cpp)
+add_library(catch_main OBJECT main.cpp)  # Apart, since sanitizing Catch2 itself would take half a minute.
+target_link_libraries(catch_main PRIVATE Catch2::Catch2)
+target_compile_options(catch_main PRIVATE -O0)
+add_executable(checkfail-tests $<TARGET_OBJECTS:catch_main>)
 set_target_properties(checkfail-tests PROPERTIES UNITY_BUILD_MODE GROUP)
 target_link_libraries(checkfail-tests PRIVATE test_support deps::re2)
 set_target_properties(checkfail-tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
@@ -38,12 +41,14 @@ add_test(NAME layering COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/e2e/build/layeri
                                $<TARGET_FILE_DIR:checkfail>)
 add_test(NAME expect COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/support/expect_test.sh)
 add_test(NAME transparency COMMAND python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/e2e/run/transparency_test.py)
-set_tests_properties(transparency PROPERTIES ENVIRONMENT CHECKFAIL=$<TARGET_FILE:checkfail> TIMEOUT 900)
+set_tests_properties(transparency PROPERTIES ENVIRONMENT CHECKFAIL=$<TARGET_FILE:checkfail> TIMEOUT 900 LABELS once)
 set_tests_properties(unit_job e2e_cli e2e_run e2e_probes PROPERTIES LABELS threads)
+# The longest start first.
+set_tests_properties(e2e_cli e2e_run e2e_probes PROPERTIES COST 50)
 # A sanitizer's shadow memory does not fit under a cap on address space.
 if(NOT CHECKFAIL_SANITIZE AND NOT CHECKFAIL_SANITIZE_THREADS)
   add_test(NAME hostile COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/e2e/limits/hostile.sh $<TARGET_FILE:checkfail>)
-  set_tests_properties(hostile PROPERTIES LABELS slow)
+  set_tests_properties(hostile PROPERTIES LABELS slow COST 100)
 endif()
 foreach(folder triage slurm bot packaging)
   include(e2e/${folder}/tests.cmake)
@@ -88,5 +93,5 @@ endforeach()
 
 add_test(NAME real_cudnn COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/e2e/probes/real_cudnn.sh $<TARGET_FILE:checkfail>
                                  $<TARGET_FILE:opens-cudnn-plain> ${CUDNN_9_LIBRARY})
-set_tests_properties(real_cudnn PROPERTIES SKIP_RETURN_CODE 77 LABELS slow)
-set_tests_properties(device_test PROPERTIES LABELS slow)
+set_tests_properties(real_cudnn PROPERTIES SKIP_RETURN_CODE 77 LABELS slow COST 50)
+set_tests_properties(device_test PROPERTIES LABELS slow COST 50)

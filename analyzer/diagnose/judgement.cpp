@@ -123,10 +123,10 @@ std::string opening_sentence(const Judgement& judgement, const Context& context)
     // Where a case settles a cause of its own, the signature's sentence gives only the symptom.
     const bool case_settles = judgement.likely && judgement.special != nullptr && !judgement.special->causes.empty();
     if (case_settles && meaning != judgement.special) continue;
-    const std::string text = collapse_space(meaning->explain[0].fill(focus(context, judgement)).value_or(""));
+    std::string text = collapse_space(meaning->explain[0].fill(focus(context, judgement)).value_or(""));
     for (const std::string_view word : words_and_code(text)) {
       const bool ends = word.ends_with('.') && !word.ends_with("..") && word != "e.g." && word != "vs.";
-      if (ends) return {text.data(), word.data() + word.size()};
+      if (ends) return text.substr(0, static_cast<std::size_t>(word.data() - text.data()) + word.size());
     }
     if (!text.empty()) return text;
   }

@@ -64,7 +64,10 @@ Template::Template(std::string_view source, const NamedConditions& named) : sour
 
 std::optional<std::string> Template::fill(const Scope& scope) const {
   return fill_with(parts_, scope, [](const Value& value) {
-    return Text(value.trusted ? value.text : clip(collapse_space(value.text), max_value_bytes));
+    if (value.trusted) return Text(value.text);
+    // A space that concat() put at either end separates the value from the sentence.
+    return Text((value.text.starts_with(' ') ? " " : "") + clip(collapse_space(value.text), max_value_bytes) +
+                (value.text.ends_with(' ') ? " " : ""));
   });
 }
 

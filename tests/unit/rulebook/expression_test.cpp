@@ -79,6 +79,7 @@ TEST_CASE("a named condition stands for its text in parentheses", "[rulebook]") 
 TEST_CASE("a command quotes what came from the log, or is dropped", "[rulebook]") {
   const Sample sample;
   CHECK(Template("ls {path} {{x}}").fill(sample.context()) == "ls a b;c {x}");
+  CHECK(Template("it failed{concat(' in ', path)}").fill(sample.context()) == "it failed in a b;c");
   CHECK(Template("ls {path}").fill_command(sample.context()) == "ls 'a b;c'");
   CHECK_FALSE(Template("ls {flag}").fill_command(sample.context()));
   CHECK_FALSE(Template("ls {absent}").fill(sample.context()));
