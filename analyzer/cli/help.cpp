@@ -24,7 +24,7 @@ constexpr std::array flag_rows{
     Flag{"format", "FORMAT", "probe", "text (the default), markdown, json or jsonl"},
     Flag{"format", "FORMAT", "triage", "text (the default), markdown, json, csv or html"},
     Flag{"format", "FORMAT", "explain rules", "text (the default) or json"},
-    Flag{"probe", nullptr, "log run", "it crashed in this environment, so use probe results as evidence"},
+    Flag{"probe", nullptr, "log run", "the program crashed in this environment, so tests of it (probes) are evidence"},
     Flag{"no-probe", nullptr, "log run", "do not run any probes"},
     Flag{"python", "PATH", "log run", "the interpreter that crashed; implies --probe"},
     Flag{"python", "PATH", "probe", "test this interpreter's environment"},
@@ -73,7 +73,8 @@ constexpr std::array command_rows{
             "  checkfail --format json logs/\n"
             "  checkfail --slurm-job 4410\n\n"
             "Each subcommand has its own help, such as `checkfail run --help`.\n"
-            "Exit status: 0 if the analysis ran, 2 if it could not; see also --exit-code.\n"},
+            "Exit status: 0 if the analysis ran, 2 if it could not; see also --exit-code.\n"
+            "`checkfail run` exits with its command's status.\n"},
     Command{"run",
             "Runs a command with its input, output and signals passed through. If it fails, checkfail probes the "
             "environment that it ran in, and reports on standard error.",

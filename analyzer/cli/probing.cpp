@@ -36,8 +36,8 @@ ProbeResult account_of(const JobObservations& seen, const std::optional<Process>
   }
   std::vector<std::string> findings;
   if (const auto killed = seen.observations.find("run.oom_killed"); killed != seen.observations.end()) {
-    findings.emplace_back(killed->second == "true" ? "the OOM killer killed a process in its cgroup"
-                                                   : "no OOM kill in its cgroup");
+    findings.emplace_back(killed->second == "true" ? "the OOM killer killed a process in the job's cgroup"
+                                                   : "no OOM kill in the job's cgroup");
     if (killed->second == "true") result.status = ProbeStatus::failed;
   }
   if (seen.observations.contains("run.shm_full")) findings.emplace_back("/dev/shm was full");

@@ -5,8 +5,10 @@
 #include <sys/socket.h>
 #include <sys/wait.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <cstring>
+#include <span>
 #include <string>
 
 #include "job/processes.h"
@@ -48,6 +50,17 @@ bool ask_witness(int line, const WitnessRequest& request) {
   return send(line, &request, sizeof request, MSG_NOSIGNAL) == sizeof request && read(line, &got, 1) == 1 && got;
 }
 
+// SIGCONT and the stop signals discard each other while pending, in the witness too. It then cannot tell that the
+// earlier one went to the group, and only the later one still matters.
+bool is_superseded(int signal, std::span<const signalfd_siginfo> later) {
+  const auto came_later = [&](int other) {
+    return is_pending(other) ||
+           std::ranges::count(later, static_cast<unsigned>(other), &signalfd_siginfo::ssi_signo) > 0;
+  };
+  if (signal == SIGCONT) return came_later(SIGTSTP) || came_later(SIGTTIN) || came_later(SIGTTOU);
+  return asks_to_suspend(signal) && came_later(SIGCONT);
+}
+
 }  // namespace
 
 SignalRelay::SignalRelay() {
@@ -85,8 +98,7 @@ void SignalRelay::relay(const std::vector<signalfd_siginfo>& signals, pid_t comm
     const bool to_group = witness_got(signal, std::exchange(patient, false));
     const pid_t group = getpgid(command);
     if (to_group && group == getpgrp()) continue;
-    // A later SIGCONT supersedes it, and has also cleared it from the witness's pending signals.
-    if (asks_to_suspend(signal) && is_pending(SIGCONT)) continue;
+    if (is_superseded(signal, std::span(&info + 1, signals.data() + signals.size()))) continue;
 
     if (to_group && group == command) {
       kill(-group, signal);  // The command has made a group of its own, as timeout(1) does.

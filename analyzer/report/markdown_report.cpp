@@ -38,7 +38,8 @@ std::string cause_section(const Cause& cause) {
   if (const std::string why = evidence_after_headline(cause); !why.empty()) text += "**Why.** " + prose(why) + "\n\n";
   for (std::size_t i = 1; i < cause.fixes.size(); ++i) text += "**Else.** " + markdown::fix(cause.fixes[i]);
   if (!cause.decide.empty()) text += "**To be sure.** " + prose(cause.decide) + "\n\n";
-  return text + code(cause.id) + (cause.owner.empty() ? "" : ": " + prose(ownership_of(cause))) + ".\n\n";
+  return text + code(cause.id) + (cause.owner.empty() ? "" : ownership_label(cause) + prose(ownership_of(cause))) +
+         ".\n\n";
 }
 
 std::string headline_section(const Headline& headline) {
@@ -123,7 +124,7 @@ std::string markdown_report(const Diagnosis& diagnosis) {
   if (first != nullptr) text += cause_section(*first);
 
   text += alternatives(diagnosis, first != nullptr ? 1 : 0);
-  if (const std::string advice = probe_advice(diagnosis); !advice.empty()) text += prose(advice) + "\n\n";
+  if (const std::string advice = next_step(diagnosis); !advice.empty()) text += prose(advice) + "\n\n";
   text += notes_section(diagnosis);
   text += diagnosis.origin ? markdown::folded(particulars(diagnosis)) : particulars(diagnosis);
   return std::string(trim_end(text)) + "\n";

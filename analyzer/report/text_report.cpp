@@ -32,7 +32,7 @@ void put_headline(Page& page, const Headline& headline, const Cause* cause) {
 }
 
 void put_ownership(Page& page, const Cause& cause) {
-  page.paragraph(cause.owner.empty() ? cause.id : cause.id + ": " + ownership_of(cause), Ink::dim);
+  page.paragraph(cause.owner.empty() ? cause.id : cause.id + ownership_label(cause) + ownership_of(cause), Ink::dim);
 }
 
 // The first lines, and the one that the signature matched if that comes later.
@@ -107,7 +107,13 @@ void put_probes(Page& page, const ProbeReport& probes, const std::vector<ProbeRe
       {{"ok", Ink::green}, {"FAIL", Ink::red}, {"CRASH", Ink::red}, {"HUNG", Ink::red}, {"skip", Ink::dim}}};
   for (const ProbeResult& result : shown) {
     const auto& [mark, ink] = marks.at(static_cast<std::size_t>(result.status));
-    page.pad_to(2).put(mark, ink).pad_to(8).put(result.id).pad_to(27).paragraph(result.detail);
+    // Watching a job is no test that it could pass.
+    page.pad_to(2)
+        .put(result.id == "run" && !went_wrong(result) ? "seen" : mark, ink)
+        .pad_to(8)
+        .put(result.id)
+        .pad_to(27)
+        .paragraph(result.detail);
   }
 }
 
@@ -172,7 +178,7 @@ std::string text_report(const Diagnosis& diagnosis, Terminal terminal) {
   put_probes(page, diagnosis.probes, relevant_results(diagnosis));
   if (first != nullptr) put_other_fixes(page, *first);
   put_other_causes(page.gap(), diagnosis.causes);
-  const std::string next = (first != nullptr ? first->decide : "") + " " + probe_advice(diagnosis);
+  const std::string next = (first != nullptr ? first->decide : "") + " " + next_step(diagnosis);
   if (!trim(next).empty()) label(page, "next").paragraph(next);
   for (const Cause& cause : diagnosis.side_findings) label(page, "aside").paragraph(side_note(cause));
   page.gap();

@@ -54,6 +54,10 @@ std::string ownership_of(const Cause& cause) {
   return kinds.at(cause.owner) + (cause.retry ? ", and retrying can help" : ", so retrying will not help");
 }
 
+std::string ownership_label(const Cause& cause) {
+  return cause.confidence == Confidence::possible ? ", if that is the cause: " : ": ";
+}
+
 std::string side_note(const Cause& cause) {
   return fmt::format("{} ({}). The probes found this too, but it does not explain the error.", title_of(cause),
                      cause.id);
@@ -219,7 +223,9 @@ std::string probes_heading(const ProbeReport& probes) {
   return "probes, in " + probes.environment.description;
 }
 
-std::string probe_advice(const Diagnosis& diagnosis) {
+std::string next_step(const Diagnosis& diagnosis) {
+  if (diagnosis.outcome == Outcome::unrecognized)
+    return "No rule matches this error. If it recurs, `checkfail rules draft LOG` starts a rule for your project.";
   if (diagnosis.probes.match == EnvironmentMatch::same) return "";
   std::vector<std::string> ids;
   for (const Cause& cause : diagnosis.causes) {

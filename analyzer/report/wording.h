@@ -11,6 +11,7 @@ namespace checkfail {
 
 std::string title_of(const Cause& cause);
 std::string ownership_of(const Cause& cause);      // Its owner and whether retrying helps; empty if no owner.
+std::string ownership_label(const Cause& cause);   // What stands between its id and that.
 std::string side_note(const Cause& cause);         // For a fault that does not explain the origin.
 std::string place_of(const Event& event);          // "train.log:41"; empty for a live job, whose output is in no file.
 std::string describe_origin(const Event& origin);  // Its place, source, rank, host and count.
@@ -42,6 +43,6 @@ std::vector<ProbeResult> relevant_results(const Diagnosis& diagnosis);
 std::string probes_heading(const ProbeReport& probes);
 
 // What to run for a better answer; empty if probes would not help or were already used as evidence.
-std::string probe_advice(const Diagnosis& diagnosis);
+std::string next_step(const Diagnosis& diagnosis);
 
 }  // namespace checkfail

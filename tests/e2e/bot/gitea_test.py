@@ -97,7 +97,7 @@ class RealGitea(Case):
         self.assertEqual(self.labels(1), ["torch"])
         self.call("owner", "DELETE", "/issues/1/labels")
         self.reply(1, probe_report(self.folder, cuda=None))
-        self.assertRegex(self.await_comment(1, "Confirmed cause"), r"(?s)`build.cpu-only`.*pip uninstall")
+        self.assertRegex(self.await_comment(1, "Confirmed cause"), r"(?s)`build.cpu-only`.*--force-reinstall")
         self.assertEqual(self.labels(1), ["set-up"])
 
     def a_duplicate_is_linked(self):

@@ -135,7 +135,7 @@ class Bash(unittest.TestCase):
     def test_offers_values_and_files(self):
         for command in ("run", "probe", "triage"):
             refusal = subprocess.getoutput(f"{prefix}/bin/checkfail {command} --format none")
-            self.offers(f"checkfail {command} --format ", *re.split(", | or ", refusal.split(": give ")[1]))
+            self.offers(f"checkfail {command} --format ", *re.split(", | or ", refusal.split(": specify ")[1]))
         self.offers("checkfail --format=m", "--format=markdown")
         self.offers("checkfail --rules ", "own")
         self.offers("checkfail --format json my", "my crash.log")

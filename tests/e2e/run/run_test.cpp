@@ -143,7 +143,7 @@ TEST_CASE("a bare kill is confirmed only if the cgroup's OOM counter rose with i
             "import os, sys, time\ntime.sleep(2)\nos.system('sh count.sh ' + sys.argv[1])\nos.kill(os.getpid(), 9)\n");
   if (!can_contain(box)) return;
   CHECK(verdict(box.run(command + "5").err) == "memory.host-exhausted confirmed");
-  CHECK_LACKS(verdict(box.run(command + "4").err), "confirmed");
+  CHECK(verdict(box.run(command + "4").err) == "job.signalled possible");
 }
 
 TEST_CASE("a probe report pasted into the text counts, and is not read as a log", "[run]") {

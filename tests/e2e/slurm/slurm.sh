@@ -84,7 +84,7 @@ expect "the login node, which has no cuDNN either, confirms nothing" \
 command=$(jq -r .job.command report.json)
 checkfail --slurm-job "$failed" >report.txt
 says "the text names them too" "The origin is rank 2, on node3, GPU 0 at 0000:3b:00."
-[[ $(head -1 report.txt) == cause:* ]] || fail "the log's diagnosis does not come first" report.txt
+[[ $(head -1 report.txt) == "cause ("* ]] || fail "the log's diagnosis does not come first" report.txt
 refuses "not inside a Slurm allocation" probe --slurm
 SLURM_JOB_ID=$failed refuses "not a running job" probe --slurm --nodes node1
 refuses "specify a job id" --slurm-job '1;id'
