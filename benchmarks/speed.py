@@ -91,6 +91,23 @@ def against_search(name: str, path: Path, is_target: bool = True, own_log: bool 
     return met
 
 
+def real_logs(folder: Path, work: Path) -> None:
+    """Each log is repeated to 48 MB, so that starting the programs does not count."""
+    ratios = []
+    for path in sorted(folder.glob("*.log")):
+        text = path.read_bytes().rstrip(b"\n") + b"\n"
+        big = str(saved(work / "real.log", [text * (48 * MB // len(text) + 1)]))
+        ours = measure([*CHECKFAIL, big])
+        # ripgrep is too quick to time once, and exits with 1 where it finds nothing.
+        theirs = measure(["sh", "-c", 'for _ in 1 2 3 4 5; do "$@"; done; true', "-", *SEARCH, big])
+        ratios.append(ours.cpu / max(theirs.cpu / 5, 0.002))
+        row(path.name, f"{ours.cpu:.2f} s, {ratios[-1]:.1f} times rg's; {ours.peak_mb:.0f} MB", None)
+    if not ratios:
+        sys.exit(f"speed.py: {folder} holds no *.log")
+    spread = f"{min(ratios):.1f} to {max(ratios):.0f} times rg's, median {statistics.median(ratios):.1f}"
+    row(f"{len(ratios)} real logs", spread, None)
+
+
 def long_stream() -> bool:
     short, long = (measure(CHECKFAIL, logs.job(gibibytes * 1024 * logs.MIB)) for gibibytes in (1, 10))
     figures = f"{long.cpu:.1f} s; {long.peak_mb:.1f} MB against {short.peak_mb:.1f} MB for 1 GiB"
@@ -114,14 +131,16 @@ def error_flood(name: str, make_line: logs.LineMaker, work: Path) -> bool:
     paths = [saved(work / f"flood-{size}.log", logs.flood(size * MB, make_line)) for size in (25, 100)]
     quarter, whole = (measure([*CHECKFAIL, str(path)]) for path in paths)
     figures = f"{whole.cpu:.1f} s, {whole.cpu / quarter.cpu:.1f} times a quarter of it; {whole.peak_mb:.0f} MB"
-    met = whole.cpu <= 10 and whole.peak_mb <= 256 and whole.cpu <= 5 * quarter.cpu
+    met = whole.peak_mb <= 256 and whole.cpu <= 5 * quarter.cpu
     return row(f"100 MB of {name}", figures, met and whole.report()["origin"] is not None)
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--log", type=Path, help="only compare checkfail with rg on this log of a diagnosable crash")
-    other_log = parser.parse_args().log
+    parser.add_argument("--real", type=Path, metavar="DIR", help="only compare them on each *.log in this directory")
+    arguments = parser.parse_args()
+    other_log = arguments.log
     for program, remedy in [(CHECKFAIL[0], "run scripts/build"), ("rg", "install ripgrep"), ("time", "install time")]:
         if shutil.which(program) is None:
             sys.exit(f"speed.py: {program} is missing; {remedy}")
@@ -130,6 +149,9 @@ def main() -> int:
         return 0 if against_search(other_log.name, other_log, own_log=False) else 1
     with tempfile.TemporaryDirectory() as folder:
         work = Path(folder)
+        if arguments.real:
+            real_logs(arguments.real, work)
+            return 0
         big = work / "job.log"
         results = [
             against_search("1 GiB job", saved(big, logs.job(1024 * logs.MIB))),

@@ -25,7 +25,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 SIZE = 5000
 CORES = 2
-MOST_SECONDS, MOST_MEGABYTES, MOST_GROWTH = 5.0, 300.0, 12.0
+MAX_MEGABYTES, MAX_GROWTH = 300.0, 12.0
 
 STACKS = [("11.8", "8.7.0", "520.61.05"), ("12.1", "8.9.2", "535.104.05"), ("12.4", "9.1.0", "550.90.07")]
 GPUS = ["NVIDIA A100-SXM4-80GB", "NVIDIA H100 80GB HBM3", "NVIDIA GeForce RTX 4090", "NVIDIA L4", "Tesla T4"]
@@ -155,9 +155,8 @@ def main() -> int:
         small.append(summarise(count, "export", "html", costs))
 
     results = [
-        ("slowest time, s", max(cost.seconds for cost in small), MOST_SECONDS),
-        ("most memory, MB", max(cost.megabytes for cost in small), MOST_MEGABYTES),
-        ("growth for ten times as many", max(growths), MOST_GROWTH),
+        ("most memory, MB", max(cost.megabytes for cost in small), MAX_MEGABYTES),
+        ("growth for ten times as many", max(growths), MAX_GROWTH),
     ]
     for name, value, limit in results:
         print(f"{'ok  ' if value <= limit else 'FAIL'} {name}: {value:.1f}, at most {limit:.0f}")

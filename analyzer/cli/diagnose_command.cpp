@@ -8,11 +8,14 @@
 #include "cli/probing.h"
 #include "collect/collector.h"
 #include "probing/evidence.h"
+#include "probing/launch/environment.h"
 #include "report/console.h"
 #include "report/json_report.h"
 #include "report/markdown_report.h"
 #include "report/text_report.h"
 #include "slurm/node_report.h"
+#include "text/strings.h"
+#include "text/utf8.h"
 
 namespace checkfail {
 namespace {
@@ -48,6 +51,24 @@ Findings read_logs(const std::vector<std::string>& paths, const Matcher& matcher
   return collect(paths, matcher, {.standard_input = input, .progress = progress});
 }
 
+bool was_granted_a_gpu() {
+  const std::string visible = environment_variable("CUDA_VISIBLE_DEVICES");
+  return !visible.empty() && !visible.starts_with('-') && visible != "NoDevFiles";
+}
+
+// A job can exit with 0 and still have been of no use.
+void warn_of_silent_failure(const Result& result) {
+  const Context context = result.analysis->context();
+  for (const Judgement& judgement : result.analysis->judged()) {
+    const bool on_cpu = was_granted_a_gpu() && context.look_up("falls-back-to-cpu", judgement.signature_id());
+    if (!on_cpu && !judgement.event->diverged) continue;
+    return print_error(fmt::format("checkfail: the job exited with 0, but {}: {}\n",
+                                   on_cpu ? "it was given a GPU and fell back to the CPU"
+                                          : "its loss or gradient norm stayed NaN or infinite from this step on",
+                                   clip(collapse_space(first_line(*judgement.event)), 200)));
+  }
+}
+
 }  // namespace
 
 int diagnose_command(const Options& options, const std::vector<std::string>& paths, const LiveJob& job) {
@@ -65,7 +86,10 @@ int diagnose_command(const Options& options, const std::vector<std::string>& pat
                                 : options.tee ? StandardInput::live_pipe
                                               : StandardInput::log);
   const int status = started ? job.status() : options.status;
-  if (started && status == 0) return 0;
+  if (started && status == 0) {
+    warn_of_silent_failure(diagnose(book, findings, {.use_pasted_probes = false}));
+    return 0;
+  }
   if (status != 0) add_exit_status(findings, status, matcher);
   findings.warnings.insert(findings.warnings.end(), saved.notes.begin(), saved.notes.end());
   const JobObservations seen = job.watcher != nullptr ? job.watcher->finish() : JobObservations();

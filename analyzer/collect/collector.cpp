@@ -3,13 +3,17 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <limits>
 
+#include "collect/divergence.h"
 #include "collect/event_list.h"
 #include "collect/fact_reader.h"
 #include "collect/pasted_report.h"
+#include "collect/timeline.h"
 #include "collect/trigger_finder.h"
 #include "input/inputs.h"
 #include "input/notebook.h"
+#include "input/prefixes.h"
 #include "input/unwrapper.h"
 #include "model/error.h"
 #include "parse/parser.h"
@@ -42,6 +46,8 @@ class Collector : public Listener {
           "the log contains too many different errors to keep; left out {} from the middle", events_.dropped()));
     }
     findings_.events = events_.take();
+    std::ranges::move(inferred_, std::back_inserter(findings_.events));
+    std::ranges::sort(findings_.events, {}, &Event::order);
     return std::move(findings_);
   }
 
@@ -56,6 +62,7 @@ class Collector : public Listener {
   }
   void event(Event&& event) override {
     event.file = file_;
+    event.run = timeline_->run_of(event.first_line);
     events_.add(std::move(event));
   }
 
@@ -68,16 +75,32 @@ class Collector : public Listener {
     }
   }
 
+  // A catch-all would guess a cause from a loose word.
+  void add_inferred(Event&& event) {
+    event.file = file_;
+    event.run = timeline_->run_of(event.line);
+    event.matches = matcher_.match_event(event);
+    std::erase_if(event.matches,
+                  [&](const SignatureMatch& match) { return matcher_.book().signatures[match.signature].generic; });
+    if (inferred_.size() < max_events) inferred_.push_back(std::move(event));
+  }
+
   void read(const std::string& name, Source& text) {
     file_ = name;
     Parser parser(*this, order_);
-    Unwrapper unwrapper(name, [&](const Line& line) {
+    Timeline timeline(matcher_.book());
+    timeline_ = &timeline;
+    Divergence divergence(matcher_.book());
+    Unwrapper unwrapper(name, text.peek(max_label_search_bytes), [&](const Line& line) {
       const std::vector<std::size_t> candidates = matcher_.candidates(line.text);
       quiet_ = options_.reading != Reading::every_line && std::ranges::none_of(candidates, [&](std::size_t index) {
                  return matcher_.can_begin_event(matcher_.targets()[index]);
                });
+      if (!candidates.empty() && is(LineKind::quoted, line.text)) return;
       quiet_ ? parser.read_quiet(line) : parser.read(line);
       facts_.read(line, name, candidates);
+      timeline.read(line, parser.in_event(), parser.last_crash_line());
+      if (!parser.in_event()) divergence.read(line, order_);
     });
     PastedReports pasted;
     const auto add_line = [&](std::string_view raw, std::int64_t number) {
@@ -92,12 +115,19 @@ class Collector : public Listener {
       if (!damage.empty()) warn(fmt::format("{} is damaged ({}), and was read as far as it goes", name, damage));
     } else {
       summary = scan(text, options_.reading,
-                     {find_triggers, add_line, [&] { return parser.awake() || pasted.reading(); }, options_.progress});
+                     {find_triggers, add_line,
+                      [&] { return parser.awake() || pasted.reading() || timeline.awake() || divergence.awake(); },
+                      options_.progress});
     }
     if (!pasted.last().empty()) findings_.pasted_probes = pasted.last();
     unwrapper.flush();
     parser.close();
     findings_.files.push_back({name, summary.lines, summary.ends_mid_line});
+    if (std::optional<Event> event = divergence.finish()) add_inferred(std::move(*event));
+    if (std::optional<Event> event = timeline.finish(findings_.files.back())) {
+      event->order = ++order_;
+      add_inferred(std::move(*event));
+    }
     findings_.empty = findings_.empty && summary.blank;
     if (!summary.blank) findings_.ends_in_progress = parser.ends_in_progress();
   }
@@ -108,6 +138,8 @@ class Collector : public Listener {
   EventList events_;
   FactReader facts_;
   TriggerFinder triggers_;
+  std::vector<Event> inferred_;         // Those that no one line shows to be events.
+  const Timeline* timeline_ = nullptr;  // Of the file being read.
   std::string file_;
   bool quiet_ = false;  // No literal on the latest line can begin an event. The parser holds back only such lines.
   std::int64_t order_ = 0;
@@ -118,6 +150,7 @@ class Collector : public Listener {
 
 Matcher make_matcher(const Rulebook& book) {
   std::vector<std::string> triggers{std::string(PastedReports::opening)};
+  triggers.insert(triggers.end(), Divergence::triggers.begin(), Divergence::triggers.end());
   for (const Format& format : all_formats())
     triggers.insert(triggers.end(), format.triggers.begin(), format.triggers.end());
   return {book, triggers};
@@ -161,6 +194,7 @@ void add_exit_status(Findings& findings, int status, const Matcher& matcher) {
   if (!findings.files.empty()) {
     event.file = findings.files.back().name;
     event.line = findings.files.back().lines;
+    event.run = std::numeric_limits<int>::max();
   }
   event.line = event.first_line = event.last_line = event.last_seen = std::max<std::int64_t>(event.line, 1);
   event.order = findings.events.empty() ? 1 : findings.events.back().order + 1;

@@ -23,12 +23,14 @@ std::string repeat_key(const Event& event, int attempt) {
   if (std::ranges::any_of(text, is_digit)) text = long_number.replace_all(who.replace_all(text, R"(\1\2)"), "0");
   text.reserve(text.size() + 32);
   text.insert(0, std::to_string(attempt))
+      .append("/" + std::to_string(event.run))
       .append(name_of(event.kind))
       .append(event.signal)
       .append(std::to_string(event.exit_code.value_or(0)))
       .append(event.wraps ? "w" : "")
       .append(event.ignored ? "i" : "")
       .append(event.handled ? "h" : "")
+      .append(event.retried ? "r" : "")
       .append(event.in_prose ? "p" : "");
   return text;
 }
@@ -64,6 +66,7 @@ void EventList::add(Event&& event) {
     if (event.rank && kept.ranks.size() < max_ranks) kept.ranks.insert(*event.rank);
     if (event.file == kept.file) kept.last_seen = event.line;
     kept.later_output = {};
+    if (kept.script.empty()) kept.script = event.script;
     if (kept.frames.empty() && !event.frames.empty()) {
       kept.frames = std::move(event.frames);
       kept.frames_omitted = event.frames_omitted;

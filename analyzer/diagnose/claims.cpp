@@ -1,6 +1,7 @@
 #include "diagnose/claims.h"
 
 #include <algorithm>
+#include <map>
 
 #include "diagnose/survival.h"
 
@@ -11,6 +12,7 @@ Claim claim_of(const Judgement& judgement) {
   const Event& event = *judgement.event;
   const bool known = judgement.specific();
   if (judgement.role == Role::harmless || judgement.is_nothing()) return Claim::none;
+  if (event.last_words) return known && judgement.role == Role::origin ? Claim::symptom : Claim::last_words;
   if (judgement.role == Role::clue) return judgement.signature->stands_alone ? Claim::lone_clue : Claim::none;
   if (event.ignored) return Claim::lone_clue;
   if (event.kind == EventKind::stack && !known) return Claim::fragment;
@@ -31,6 +33,8 @@ Claims::Claims(const std::vector<Judgement>& judged, const Findings& findings)
     claims_.push_back(survivals_[i].empty() ? claim_of(judged[i]) : Claim::none);
     if (findings.files.size() > 1) times_.push_back(parse_timestamp(event(i).time));
   }
+  set_aside_side_processes();
+  set_aside_earlier_runs(findings);
   // A restarted job's failure is that of the last attempt that failed.
   bool failed_later = false;
   for (std::size_t i = size(); i-- > 0;) {
@@ -39,6 +43,36 @@ Claims::Claims(const std::vector<Judgement>& judged, const Findings& findings)
       break;
     }
     failed_later = failed_later || claims_[i] <= Claim::consequence;
+  }
+}
+
+// Only a known error of a helper can be the origin, and only if the job has none of its own.
+void Claims::set_aside_side_processes() {
+  bool job_failed = false;
+  for (std::size_t i = 0; i < size(); ++i)
+    job_failed = job_failed || (!judged_[i].of_side_process && claims_[i] <= Claim::consequence);
+  for (std::size_t i = 0; i < size(); ++i) {
+    if (!judged_[i].of_side_process || claims_[i] == Claim::none || (!job_failed && judged_[i].specific())) continue;
+    claims_[i] = Claim::none;
+    survivals_[i] = "it is a side process's error, not the job's";
+  }
+}
+
+// A rerun that only began takes nothing back: in doubt, the crash stands. Nor does one that only timed out or lost a
+// connection, since that may be another rank of the same run.
+void Claims::set_aside_earlier_runs(const Findings& findings) {
+  std::map<std::string_view, int> deciding_run;
+  for (std::size_t i = 0; i < size(); ++i) {
+    int& run =
+        deciding_run.try_emplace(event(i).file, findings.failed ? 0 : findings.file_of(event(i)).last_working_run)
+            .first->second;
+    if (claims_[i] <= Claim::death && !event(i).from_status) run = std::max(run, event(i).run);
+  }
+  for (std::size_t i = 0; i < size(); ++i) {
+    earlier_run_.push_back(event(i).run < deciding_run[event(i).file]);
+    if (!earlier_run_[i]) continue;
+    if (claims_[i] == Claim::failure || (!earlier_failure_ && claims_[i] <= Claim::consequence)) earlier_failure_ = i;
+    claims_[i] = Claim::none;
   }
 }
 
@@ -51,7 +85,7 @@ bool Claims::before(std::size_t a, std::size_t b) const {
 EventIndex Claims::earliest(const std::function<bool(std::size_t)>& test) const {
   EventIndex found;
   for (std::size_t i = attempt_start_; i < size(); ++i) {
-    if (test(i) && (!found || before(i, *found))) found = i;
+    if (!earlier_run_[i] && test(i) && (!found || before(i, *found))) found = i;
   }
   return found;
 }

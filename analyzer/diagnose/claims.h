@@ -19,6 +19,7 @@ enum class Claim {
   consequence,  // A known consequence that has causes of its own, such as a timeout.
   complaint,    // An error-level line that no rule knows, or an exception's bare name.
   lone_clue,    // A warning that people would call the failure when there is no other.
+  last_words,   // A line near the end that only its plain words mark as a failure.
   ending,       // Only says that something failed: a launcher's traceback, an exit code.
   fragment,     // A stack without its message.
   none,
@@ -49,16 +50,26 @@ class Claims {
   // The restart that began the last attempt that failed; 0 if there was none.
   std::size_t attempt_start() const { return attempt_start_; }
 
+  // Whether the event is from before a rerun in its file that failed in turn, or that worked.
+  bool is_of_earlier_run(std::size_t i) const { return earlier_run_[i]; }
+
+  // The last failure among those; nothing if there is none.
+  EventIndex earlier_failure() const { return earlier_failure_; }
+
   // The earliest event of that attempt that passes the test; nothing if none does.
   EventIndex earliest(const std::function<bool(std::size_t)>& test) const;
 
  private:
+  void set_aside_earlier_runs(const Findings& findings);
+  void set_aside_side_processes();
   bool before(std::size_t a, std::size_t b) const;
 
   const std::vector<Judgement>& judged_;
   std::vector<std::string_view> survivals_;
   std::vector<Claim> claims_;
   std::vector<std::optional<Timestamp>> times_;  // Empty for one file.
+  std::vector<bool> earlier_run_;
+  EventIndex earlier_failure_;
   std::size_t attempt_start_ = 0;
 };
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "diagnose/causes.h"
+#include "diagnose/ending.h"
 #include "diagnose/fingerprint.h"
 #include "diagnose/frames.h"
 #include "diagnose/framework.h"
@@ -20,6 +21,9 @@ std::vector<std::string> notes_on(const Findings& findings, const Diagnosis& dia
   if (findings.empty)
     notes.emplace_back(findings.failed ? "the output was empty"
                                        : "the input was empty; errors go to standard error, so pipe with 2>&1");
+  if (const auto file = std::ranges::find(findings.files, true, &InputFile::not_utf8); file != findings.files.end())
+    notes.push_back(file->name +
+                    " is not UTF-8 or UTF-16, so messages in its language cannot be read; convert it with iconv");
   if (!diagnosis.origin) {
     if (findings.ends_in_progress) {
       notes.emplace_back(
@@ -38,6 +42,14 @@ std::vector<std::string> notes_on(const Findings& findings, const Diagnosis& dia
   if (origin.frames_omitted > 0)
     notes.push_back(counted(origin.frames_omitted, "frame") + " omitted from the middle of the stack");
   return notes;
+}
+
+Judgement with_ending(Judgement judgement, const Context& context) {
+  const auto ending = judgement.causes.empty() ? std::nullopt : context.look_up("ending-of-cause", judgement.causes[0]);
+  if (ending == "stopped") judgement.ending = Ending::stopped;
+  if (ending == "stalled") judgement.ending = Ending::stalled;
+  judgement.of_side_process = context.look_up("side-process-log", judgement.event->file).has_value();
+  return judgement;
 }
 
 }  // namespace
@@ -63,7 +75,7 @@ Analysis::Analysis(const Rulebook& book, const Findings& findings) : book_(book)
     scope.globs_asked = &asked;
     scope.last_answers = &last_answers;
     judged_.clear();
-    for (const Event& event : findings.events) judged_.push_back(judge(event, scope));
+    for (const Event& event : findings.events) judged_.push_back(with_ending(judge(event, scope), scope));
     answers_changed = false;
     for (const Judgement& judgement : judged_) {
       if (judgement.signature == nullptr || !seen_.insert(judgement.signature->id).second) continue;
@@ -172,6 +184,8 @@ Diagnosis Analysis::conclude(ProbeReport probes) const {
     diagnosis.fingerprint_weak = fingerprint.weak;
     diagnosis.fingerprint_parts = fingerprint.parts;
   }
+  diagnosis.ending = ending_of(origin(), findings_);
+  if (!found_.origin && found_.earlier_failure) diagnosis.earlier_failure = *judged_[*found_.earlier_failure].event;
   diagnosis.related = group_related(judged_, found_, scope);
   diagnosis.notes = notes_on(findings_, diagnosis);
   diagnosis.notes.insert(diagnosis.notes.end(), book_.notes.begin(), book_.notes.end());

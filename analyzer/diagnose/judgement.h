@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "model/diagnosis.h"
 #include "model/event.h"
 #include "rulebook/context.h"
 #include "rulebook/rules.h"
@@ -19,6 +20,8 @@ struct Judgement {
   Role role = Role::origin;
   std::vector<std::string> causes;  // Best first.
   bool likely = false;              // Whether the first cause is likely.
+  Ending ending = Ending::crashed;  // How the run ended, if this is its origin.
+  bool of_side_process = false;     // It is in the log of a tool's helper, and not the job's.
   // Signatures that match equally well but mean something else. No rule says which is right, so nothing is likely.
   std::vector<const Signature*> rivals;
 

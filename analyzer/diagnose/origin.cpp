@@ -37,9 +37,14 @@ std::optional<Choice> best_weak_claim(const Claims& claims) {
       return Choice{*clue, "it is a known warning that counts as the failure where there is no other"};
   }
   if (complaint) return Choice{*complaint, "it is the first error line that leads up to the end"};
+  const EventIndex words = earliest_with(claims, Claim::last_words);
+  if (words && ending && claims.event(*ending).kind == EventKind::notice &&
+      claims.event(*words).line <= claims.event(*ending).line)
+    return Choice{*words, "it is the last line that tells of a failure before the exit status"};
   if (ending) return Choice{*ending, "it says that something failed, and nothing says what"};
   if (const EventIndex stack = earliest_with(claims, Claim::fragment))
     return Choice{*stack, "the text contains only a stack trace"};
+  if (words) return Choice{*words, "the log's last words tell of a failure"};
   return std::nullopt;
 }
 
@@ -67,6 +72,55 @@ std::optional<Choice> failure_of_later_run(const Claims& claims, std::size_t fai
   return std::nullopt;
 }
 
+// A process dies once. So where one script's uncaught tracebacks stand far apart in one stream, and no launcher reports
+// ranks, the script was run again without a start-up line to show it.
+std::optional<Choice> last_crash_of_script(const Claims& claims, std::size_t failure) {
+  const Event& first = claims.event(failure);
+  if (first.script.empty()) return std::nullopt;
+  EventIndex last;
+  std::set<std::int64_t> chains;
+  for (std::size_t i = failure + 1; i < claims.size(); ++i) {
+    const Event& event = claims.event(i);
+    if (event.file != first.file) continue;
+    if (event.kind == EventKind::notice && event.rank) return std::nullopt;
+    if (claims[i] != Claim::failure || event.rank != first.rank || event.passage != first.passage) continue;
+    if (event.script != first.script || event.chain == first.chain) continue;
+    if (chains.insert(event.chain).second) last = i;
+  }
+  if (!last || is_near(first, claims.event(*last))) return std::nullopt;
+  // One vague error after a known one may be another rank's consequence of it.
+  if (chains.size() == 1 && claims.judgement(failure).specific() && !claims.judgement(*last).specific())
+    return std::nullopt;
+  return Choice{*last, "the same script crashed again much later, so it was run again"};
+}
+
+// A signal that comes with no message and no stack says less than the error line just before it.
+std::optional<Choice> error_before_signal(const Claims& claims, std::size_t death) {
+  const Event& signal = claims.event(death);
+  // SIGKILL comes from outside, whatever the program was saying.
+  if (claims[death] != Claim::death || !signal.frames.empty() || signal.signal == "SIGKILL") return std::nullopt;
+  const EventIndex error = claims.earliest([&](std::size_t i) {
+    const Event& event = claims.event(i);
+    const std::int64_t gap = signal.first_line - event.last_line + (signal.from_status ? 1 : 0);
+    return (claims[i] == Claim::complaint || claims[i] == Claim::last_words) && event.file == signal.file && gap == 1;
+  });
+  if (!error) return std::nullopt;
+  return Choice{*error, "the signal follows from this error line just before it"};
+}
+
+// Threads and workers fail as a stopped job is torn down.
+std::optional<Choice> stop_request_before(const Claims& claims, std::size_t failure) {
+  if (claims.judgement(failure).likely) return std::nullopt;
+  const EventIndex request = claims.earliest([&](std::size_t i) {
+    const Event& event = claims.event(i);
+    // A launcher stops its ranks because one has failed.
+    if (i >= failure || claims[i] == Claim::none || event.kind != EventKind::notice || event.rank) return false;
+    return claims.judgement(i).ending == Ending::stopped && is_near(event, claims.event(failure));
+  });
+  if (!request) return std::nullopt;
+  return Choice{*request, "the job had just been told to stop"};
+}
+
 // Python code often catches one exception to raise a clearer one.
 std::optional<Choice> known_in_chain(const Claims& claims, std::size_t failure) {
   const std::int64_t chain = claims.event(failure).chain;
@@ -85,6 +139,10 @@ std::vector<OriginStep> what_was_set_aside(const Claims& claims) {
     if (claims.why_survived(i).empty() || claims.judgement(i).is_nothing()) continue;
     steps.insert(steps.begin(), {"survived", claims.event(i).file, claims.event(i).line, claims.why_survived(i)});
   }
+  if (const EventIndex earlier = claims.earlier_failure()) {
+    const Event& event = claims.event(*earlier);
+    steps.push_back({"earlier-run", event.file, event.line, "the program was run again after it"});
+  }
   if (claims.attempt_start() > 0) {
     const Event& restart = claims.event(claims.attempt_start());
     steps.push_back({"restart", restart.file, restart.line, "the job restarted here and failed again"});
@@ -96,7 +154,9 @@ std::vector<OriginStep> what_was_set_aside(const Claims& claims) {
 
 OriginResult find_origin(const std::vector<Judgement>& judged, const Findings& findings) {
   const Claims claims(judged, findings);
-  OriginResult found{.attempt_start = claims.attempt_start(), .steps = what_was_set_aside(claims)};
+  OriginResult found{.attempt_start = claims.attempt_start(),
+                     .earlier_failure = claims.earlier_failure(),
+                     .steps = what_was_set_aside(claims)};
   std::size_t current = 0;
   std::set<std::size_t> visited;
   const auto move_to = [&](std::string_view step, const std::optional<Choice>& choice) {
@@ -114,9 +174,14 @@ OriginResult find_origin(const std::vector<Judgement>& judged, const Findings& f
   if (move_to("first-choice", strongest_claim(claims))) {
     if (claims[current] == Claim::failure) {
       while (move_to("later-run", failure_of_later_run(claims, current))) continue;
+      move_to("later-run", last_crash_of_script(claims, current));
       move_to("chain", known_in_chain(claims, current));
     }
     trace_back();
+    const std::size_t effect = current;
+    if (move_to("stop-request", stop_request_before(claims, effect)) ||
+        move_to("signal", error_before_signal(claims, effect)))
+      visited.insert(effect);
     move_to("quotation", original_of(claims, current));
     if (move_to("quotation", completion_of(claims, current, visited))) trace_back();
   }

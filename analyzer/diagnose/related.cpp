@@ -64,7 +64,7 @@ std::vector<RelatedEvents> group_related(const std::vector<Judgement>& judged, c
                       judgement.causes == judged[*found.origin].causes;
     // Such a line is used only to find where its rank runs.
     const bool roll_call = judgement.signature != nullptr && judgement.signature->tally == Tally::member;
-    if (i == found.origin || roll_call || says_nothing || echo || judgement.is_nothing()) continue;
+    if (i == found.origin || roll_call || says_nothing || echo || judgement.is_nothing() || event.last_words) continue;
     const std::string kind =
         judgement.specific()
             ? judgement.signature->id

@@ -18,6 +18,7 @@ bool is_another_failure(const Claims& claims, std::size_t i, std::size_t origin)
 Relation relation_of(const Claims& claims, std::size_t i, EventIndex origin, bool visited) {
   const Role role = claims.judgement(i).role;
   if (role == Role::harmless) return Relation::harmless;
+  if (claims.is_of_earlier_run(i) && role != Role::clue) return Relation::other_failure;
   if (visited) return Relation::consequence;
   if (role == Role::clue) return Relation::clue;
   if (!origin) return Relation::survived;

@@ -1,19 +1,28 @@
 #include "diagnose/survival.h"
 
 #include <algorithm>
+#include <map>
 
 #include "diagnose/claims.h"
+
+// An event is the origin only if it is linked to how the run ended. Each reason here breaks that link.
 
 namespace checkfail {
 namespace {
 
+// What else the log shows, around one event.
+struct Surroundings {
+  const InputFile& file;
+  bool someone_died;
+  bool later_failure;  // Another error stops the program further down in the same file.
+  bool status_failed;
+};
+
 // An uncaught exception's traceback begins at the top of the program or of a thread.
 bool was_caught(const Event& event) {
-  if (event.handled) return true;
   if (event.frames.empty() || !event.frames.back().python || event.first_line == event.line) return false;
   const std::string& outermost = event.frames.back().function;
-  return !outermost.empty() && outermost != "<module>" && outermost != "_run_module_as_main" &&
-         !outermost.starts_with("_bootstrap");
+  return !outermost.empty() && event.script.empty() && !outermost.starts_with("_bootstrap");
 }
 
 bool ended_only_a_thread(const Event& event) {
@@ -21,35 +30,59 @@ bool ended_only_a_thread(const Event& event) {
   return !event.frames.empty() && event.frames.back().file.ends_with("threading.py");
 }
 
-bool ran_long_after(const Event& event, const Findings& findings) {
-  constexpr std::int64_t long_after_lines = 1000;  // More than a block-buffered stdout can flush at exit.
-  const auto file = std::ranges::find(findings.files, event.file, &InputFile::name);
-  return file != findings.files.end() && file->lines - event.last_seen > long_after_lines;
+std::int64_t lines_after(const Event& event, const InputFile& file) {
+  return file.lines - std::max(event.last_seen, event.last_line);
 }
 
 // Only further progress can show that an exception was survived. A batch script prints its closing line either way.
-std::string_view why_exception_survived(const Event& event, const Findings& findings, bool someone_died) {
+std::string_view why_exception_survived(const Event& event, const Surroundings& around) {
+  constexpr std::int64_t long_after_lines = 1000;  // More than a block-buffered stdout can flush at exit.
   const int steps = event.later_output.progress_lines;
-  if (event.handled) return steps > 0 ? "the program logged it and continued" : "";
+  if (event.retried && (around.later_failure || steps > 0)) return "the program said that it would try again, and did";
+  // Any warning can stand just before an uncaught traceback. But a process cannot die twice, nor die and then finish.
+  const bool outlived = (event.count > 1 || (steps >= 2 && event.later_output.finished)) && !around.someone_died;
+  const bool logged = event.handled && (event.script.empty() || outlived);
+  if (logged) return steps > 0 ? "the program logged it and continued" : "";
   if (steps < 2) return "";
-  const bool ran_long = ran_long_after(event, findings);
-  if (was_caught(event)) return ran_long || !someone_died ? "the program caught it and continued" : "";
-  if (someone_died) return "";
+  const bool ran_long = lines_after(event, around.file) > long_after_lines;
+  if (was_caught(event)) return ran_long || !around.someone_died ? "the program caught it and continued" : "";
+  if (around.someone_died) return "";
   if (ended_only_a_thread(event) && event.later_output.finished) return "it ended only a thread, and the run finished";
   // A few steps after an uncaught exception are buffered output, which Python flushes as it exits.
   return ran_long ? "the run continued for over 1,000 lines, and no process died" : "";
 }
 
-std::string_view why_survived(const Judgement& judgement, const Findings& findings, bool someone_died) {
+// For a warning, an error line or a stack: things that a program can outlive.
+std::string_view why_message_survived(const Judgement& judgement, const Surroundings& around) {
+  constexpr std::int64_t far_from_the_end = 100;
   const Event& event = *judgement.event;
+  if (event.last_words && around.status_failed) return "";
+  if (event.later_output.progress_lines >= (event.last_words ? 1 : 2)) return "the program continued";
+  const bool closed_later = around.file.closing_line > event.last_seen && !around.status_failed && !around.someone_died;
+  if (event.later_output.finished || (closed_later && around.file.closing == LineKind::finish))
+    return "the program then said that it had finished";
+  const bool mild = judgement.role == Role::clue || event.last_words;
+  if (mild && closed_later && around.file.closing == LineKind::shutdown) return "the server was then shut down cleanly";
+  if (judgement.specific()) return "";
+  if (event.handled) return "the program said that it would continue";
+  // In an issue, anything can follow the error.
+  const bool linked = around.file.pasted || around.someone_died || around.later_failure;
+  return !linked && lines_after(event, around.file) > far_from_the_end
+             ? "it is unknown, and far from the end of the log"
+             : "";
+}
+
+std::string_view why_survived(const Judgement& judgement, const Surroundings& around) {
+  const Event& event = *judgement.event;
+  if (event.diverged || event.from_status) return "";
+  // Stopping work in progress is a failure, and stopping a server is how it ends.
+  if (around.file.closing == LineKind::shutdown && (judgement.ending == Ending::stopped || event.ignored))
+    return "it is part of a server's clean shutdown";
   if (event.kind == EventKind::notice || event.severity == Severity::fatal) return "";
   // A known error still counts where it was ignored or handled, since it often explains a later failure.
   if (event.ignored) return judgement.specific() ? "" : "Python ignored it";
-  if (event.kind == EventKind::exception) return why_exception_survived(event, findings, someone_died);
-  if (stops_program(event)) return "";
-  if (event.later_output.progress_lines >= 2) return "the program continued";
-  if (event.later_output.finished) return "the program then said that it had finished";
-  return event.handled && !judgement.specific() ? "the program said that it would continue" : "";
+  if (event.kind == EventKind::exception) return why_exception_survived(event, around);
+  return stops_program(event) ? "" : why_message_survived(judgement, around);
 }
 
 }  // namespace
@@ -58,9 +91,18 @@ std::vector<std::string_view> find_survivals(const std::vector<Judgement>& judge
   const bool someone_died = std::ranges::any_of(judged, [](const Judgement& judgement) {
     return judgement.event->kind == EventKind::notice && judgement.role != Role::harmless;
   });
+  std::map<std::string_view, std::int64_t> last_failure;
+  for (const Judgement& judgement : judged) {
+    if (stops_program(*judgement.event) && judgement.role != Role::harmless)
+      last_failure[judgement.event->file] = judgement.event->order;
+  }
   std::vector<std::string_view> reasons;
   reasons.reserve(judged.size());
-  for (const Judgement& judgement : judged) reasons.push_back(why_survived(judgement, findings, someone_died));
+  for (const Judgement& judgement : judged) {
+    const Event& event = *judgement.event;
+    reasons.push_back(why_survived(
+        judgement, {findings.file_of(event), someone_died, last_failure[event.file] > event.order, findings.failed}));
+  }
   return reasons;
 }
 

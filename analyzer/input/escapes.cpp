@@ -109,7 +109,17 @@ std::optional<std::string> undo_web_damage(std::string_view line) {
   static const Pattern any("[&\xC2\xEF\xE2\x07\x08]|\\[[0-9;]*[mKA]");
   const auto suspect = [](char c) { return c == '&' || c == '[' || static_cast<signed char>(c) <= '\b'; };
   if (count_bytes(line, suspect) == 0 || !any.matches(line)) return std::nullopt;
-  return invisible.replace_all(wide_space.replace_all(orphan_colour.replace_all(decode_entities(line), ""), " "), "");
+  // "[30ms]" and "[1m30s]" are durations. A colour code that lost its escape closes no bracket.
+  static const Pattern duration(R"(^\[\d+m(?:s|in|\d+(?:\.\d+)?s)?\])");
+  const std::string text = decode_entities(line);
+  std::string plain;
+  std::size_t at = 0;
+  while (const Match code = orphan_colour.find(text, at)) {
+    const bool is_code = code[0] == "[0m" || !duration.matches(std::string_view(text).substr(code.begin(), 24));
+    plain.append(text, at, (is_code ? code.begin() : code.end()) - at);
+    at = code.end();
+  }
+  return invisible.replace_all(wide_space.replace_all(plain.append(text, at), " "), "");
 }
 
 }  // namespace checkfail

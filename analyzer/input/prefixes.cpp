@@ -55,7 +55,14 @@ bool is_numbered_frame(std::string_view text) {
 
 }  // namespace
 
-void strip_prefixes(Line& line) {
+bool has_stray_label(std::string_view text) {
+  static const Pattern label(R"((?m)^ {0,4}\d{1,5}: )");
+  const Match first = label.find(text);
+  return first && !trim(text.substr(0, first.begin())).empty() && !label.find(text, first.end()) &&
+         text.size() < max_label_search_bytes && !contains(text, "srun: ");
+}
+
+void strip_prefixes(Line& line, bool labels) {
   constexpr int max_prefixes = 8;
   std::string_view rest = line.text;
   bool global_rank = false;
@@ -64,6 +71,7 @@ void strip_prefixes(Line& line) {
     const std::vector<int> found = prefixes.matching(rest);
     if (found.empty() || is_numbered_frame(rest)) break;
     const Match match = prefixes[found.front()].take(rest);
+    if (!labels && !match.named("rank").empty() && is_digit(trim(match[0]).front())) break;
     for (const std::string_view group : {"writer", "host", "local", "rank"}) {
       if (!match.named(group).empty()) line.stream.append(match.named(group)).append("/");
     }

@@ -13,16 +13,18 @@ constexpr int max_wrapping_depth = 3;
 
 }  // namespace
 
-Unwrapper::Unwrapper(std::string_view file, std::function<void(const Line&)> receiver)
+Unwrapper::Unwrapper(std::string_view file, std::string_view start, std::function<void(const Line&)> receiver)
     : receiver_(std::move(receiver)),
       file_rank_(rank_of_file(file)),
+      has_labels_(!has_stray_label(start)),
       joiner_([this](std::string_view text, std::int64_t number) {
         unwrap(text, Line{.number = number, .rank = file_rank_}, 0);
       }) {}
 
 void Unwrapper::add(std::string_view raw, std::int64_t number) {
   while (raw.ends_with('\r')) raw.remove_suffix(1);
-  joiner_.add(raw, number);
+  const std::optional<std::string> visible = comments_.remove_from(raw, number);
+  joiner_.add(visible ? *visible : raw, number);
 }
 
 // A carriage return starts a new line: that is how progress bars redraw themselves.
@@ -42,7 +44,7 @@ void Unwrapper::unwrap_segment(std::string_view text, Line line, int depth) {
 
   line.passage = fences_;
   line.text = unfenced.text;
-  strip_prefixes(line);
+  strip_prefixes(line, has_labels_);
   std::optional<std::string> inner;
   if (depth < max_wrapping_depth) inner = unwrap_json_record(line.text);
   if (depth < max_wrapping_depth && !inner) inner = unescape_newlines(line.text);
@@ -53,7 +55,7 @@ void Unwrapper::unwrap_segment(std::string_view text, Line line, int depth) {
   } else if (!line.text.empty() || !(unfenced.fence_before || unfenced.fence_after)) {
     if (auto plain = strip_markup(line.text); plain && *plain != line.text) {
       line.text = std::move(*plain);
-      strip_prefixes(line);
+      strip_prefixes(line, has_labels_);
     }
     receiver_(line);
   }

@@ -4,6 +4,7 @@
 #include <string_view>
 
 #include "input/paste/hard_wraps.h"
+#include "input/paste/markdown.h"
 #include "model/line.h"
 
 namespace checkfail {
@@ -11,7 +12,8 @@ namespace checkfail {
 // Turns the raw lines of one file into the lines that its programs printed.
 class Unwrapper {
  public:
-  Unwrapper(std::string_view file, std::function<void(const Line&)> receiver);
+  // `start` is the beginning of the text, or all of it.
+  Unwrapper(std::string_view file, std::string_view start, std::function<void(const Line&)> receiver);
 
   void add(std::string_view raw, std::int64_t number);
   void flush() { joiner_.flush(); }
@@ -24,6 +26,8 @@ class Unwrapper {
   std::int64_t fences_ = 0;
   std::function<void(const Line&)> receiver_;
   std::optional<int> file_rank_;
+  bool has_labels_;
+  CommentRemover comments_;
   WrapJoiner joiner_;
 };
 

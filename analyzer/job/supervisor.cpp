@@ -116,11 +116,13 @@ bool await_output(const OutputRelay& output, SignalQueue& signals, bool told_to_
 }
 
 // Another Ctrl-C or SIGTERM cancels the report. The exit status is still the command's.
-void await_report(pid_t analysis, SignalQueue& signals) {
+// A job that succeeded has at most one line coming, so it is not held up for long.
+void await_report(pid_t analysis, SignalQueue& signals, bool succeeded) {
+  constexpr int patience_ms = 5000;
   kill(analysis, SIGCONT);
   for (pollfd came{signals.descriptor(), POLLIN, 0}; waitpid(analysis, nullptr, WNOHANG) == 0;) {
-    poll(&came, 1, -1);
-    if (any_asks_to_end(signals.take())) kill(analysis, SIGKILL);
+    const bool timed_out = poll(&came, 1, succeeded ? patience_ms : -1) == 0;
+    if (any_asks_to_end(signals.take()) || timed_out) kill(analysis, SIGKILL);
   }
 }
 
@@ -151,8 +153,8 @@ int watch(const std::vector<std::string>& command, const std::function<void(cons
   write_all(ending.write.get(), std::string_view(reinterpret_cast<const char*>(&end.status), sizeof end.status));
   const bool flushed = await_output(output, signals, end.told_to_end);
   if (analysis > 0) {
-    if (end.status == 0 || !flushed) kill(analysis, SIGKILL);  // Nothing to report, or nobody is reading.
-    await_report(analysis, signals);
+    if (!flushed) kill(analysis, SIGKILL);  // Nobody is reading.
+    await_report(analysis, signals, end.status == 0);
   }
   // A program that could not write its output would have failed.
   return end.status == 0 && flushed && output.lost_output() ? W_EXITCODE(1, 0) : end.status;

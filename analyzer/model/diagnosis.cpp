@@ -9,6 +9,11 @@ std::string_view name_of(Outcome outcome) {
   return names.at(static_cast<std::size_t>(outcome));
 }
 
+std::string_view name_of(Ending ending) {
+  constexpr std::array names{"success", "stopped", "crashed", "stalled", "cut-off"};
+  return names.at(static_cast<std::size_t>(ending));
+}
+
 std::string_view name_of(Confidence confidence) {
   constexpr std::array names{"confirmed", "likely", "possible", "ruled-out"};
   return names.at(static_cast<std::size_t>(confidence));

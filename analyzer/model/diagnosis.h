@@ -12,12 +12,14 @@
 namespace checkfail {
 
 enum class Outcome { diagnosed, unrecognized, no_failure };
+enum class Ending { success, stopped, crashed, stalled, cut_off };  // Of the last run.
 enum class Confidence { confirmed, likely, possible, ruled_out };
 
 // How an event other than the origin relates to the origin.
 enum class Relation { consequence, other_failure, survived, clue, harmless };
 
 std::string_view name_of(Outcome outcome);
+std::string_view name_of(Ending ending);
 std::string_view name_of(Confidence confidence);
 std::string_view name_of(Relation relation);
 
@@ -92,12 +94,14 @@ struct OriginStep {
 
 struct Diagnosis {
   Outcome outcome = Outcome::no_failure;
+  Ending ending = Ending::cut_off;
   std::string framework;  // Its id; empty when unknown.
   std::optional<Event> origin;
   std::vector<OriginStep> origin_steps;
-  std::string signature;           // The signature that matched the origin.
-  std::string matched;             // What it matched in the message, with white space collapsed.
-  std::optional<Frame> key_frame;  // The innermost frame that is not folded.
+  std::optional<Event> earlier_failure;  // Without an origin: the last failure of a run that a later run made good.
+  std::string signature;                 // The signature that matched the origin.
+  std::string matched;                   // What it matched in the message, with white space collapsed.
+  std::optional<Frame> key_frame;        // The innermost frame that is not folded.
   std::optional<Frame> user_frame;
   std::vector<Cause> causes;         // Best first.
   std::vector<Cause> side_findings;  // Problems that probes found, but that do not explain the origin.

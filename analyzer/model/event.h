@@ -72,6 +72,7 @@ struct Event {
   std::string code;    // The source line of the innermost Python frame, where the traceback shows it.
   std::string signal;  // "SIGKILL".
   std::optional<std::int64_t> exit_code;
+  std::string script;  // The program's file, if the traceback begins at its top, as an uncaught exception's does.
   std::vector<Frame> frames;  // Innermost first.
   std::int64_t frames_omitted = 0;
 
@@ -82,6 +83,7 @@ struct Event {
   std::int64_t last_seen = 0;  // The line of the last repeat in the same file.
   std::int64_t order = 0;      // Increases through the whole input.
   std::int64_t passage = 0;    // Equal for the events of one paste.
+  int run = 0;                 // Which run of the program in its file, from 0.
   std::string process;
   std::optional<int> rank;
   std::string host;
@@ -95,6 +97,9 @@ struct Event {
   bool handled = false;    // The program caught it and logged it.
   bool in_prose = false;   // Quoted inside a person's sentence.
   bool clipped = false;
+  bool retried = false;      // The next line says that the program tries again.
+  bool last_words = false;   // No format or rule knows the line. It is near the end, and its words tell of a failure.
+  bool diverged = false;     // The first step of a loss that stays NaN or infinite.
   bool from_status = false;  // Made from the program's exit status, not from a log.
   LaterOutput later_output;  // After the last repeat.
   std::vector<SignatureMatch> matches;

@@ -2,10 +2,12 @@
 
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "model/event.h"
+#include "model/line.h"
 
 namespace checkfail {
 
@@ -29,6 +31,11 @@ struct InputFile {
   std::string name;
   std::int64_t lines = 0;
   bool ends_mid_line = false;
+  bool pasted = false;              // It has code fences, or ends in a person's words.
+  bool not_utf8 = false;            // Its last lines are in another encoding.
+  int last_working_run = 0;         // The last rerun that made progress or finished; 0 if none did.
+  std::optional<LineKind> closing;  // What its last lines show: progress, finish, shutdown or footer.
+  std::int64_t closing_line = 0;
 };
 
 // Everything extracted from a log.
@@ -42,6 +49,9 @@ struct Findings {
   bool empty = true;                  // Nothing but white space.
   bool ends_in_progress = false;      // The last thing printed is a progress line of unfinished work.
   bool failed = false;                // The caller says that the program failed, whatever the text shows.
+
+  // An empty one for an event that is in no file.
+  const InputFile& file_of(const Event& event) const;
 };
 
 }  // namespace checkfail

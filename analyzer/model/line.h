@@ -7,7 +7,22 @@
 namespace checkfail {
 
 // The kinds of ordinary line that rules/lines.toml describes.
-enum class LineKind { progress, finish, recovery, prose, prompt, source_code };
+enum class LineKind {
+  progress,
+  finish,
+  recovery,
+  prose,
+  prompt,
+  source_code,
+  start,
+  shutdown,
+  footer,
+  failure,
+  quoted,
+  other_tool,
+  diverged,
+  finite
+};
 
 // A line as its program printed it, with prefixes and escaping removed. One input line can produce several.
 struct Line {

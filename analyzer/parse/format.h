@@ -46,6 +46,7 @@ struct Marker {
 
 // Text patterns that the parser checks for in one specific state.
 enum class Cue {
+  program_top,         // A function's name: a traceback that begins in it begins at the top of the program.
   announcement,        // At the start of a message: it announces an error, whose reason follows as a separate line.
   reason,              // At the start of a message: it is that reason.
   failed_check,        // In a fatal line: it is a failed check.

@@ -11,6 +11,7 @@ namespace checkfail {
 void Parser::read_quiet(const Line& line) {
   constexpr std::size_t max_held = 64;
   if (awake() || held_.size() == max_held || !listener_.is(LineKind::progress, line.text)) return read(line);
+  line_ = line.number;
   std::erase_if(held_, [&](const Line& held) { return held.stream == line.stream; });
   held_.push_back(line);
 }
@@ -45,20 +46,25 @@ bool Parser::read_piece(const Line& line, std::string_view piece) {
       name = previous_stream_;
   }
   StreamParser& stream = stream_named(name);
-  if (stream.last_event_line() > 0 && line.number - stream.last_event_line() > open_span) stream.close();
+  if (stream.last_event_line() > 0 && line.number - stream.last_event_line() > span()) stream.close();
   stream.read(line, record);
   last_event_line_ = std::max(last_event_line_, stream.last_event_line());
+  last_crash_line_ = std::max(last_crash_line_, stream.last_crash_line());
   previous_stream_ = std::move(name);
   return true;
 }
 
 StreamParser& Parser::stream_named(const std::string& name) {
   if (streams_.size() == max_streams && !streams_.contains(name)) {
-    const auto stalest = std::min_element(streams_.begin(), streams_.end(), [](const auto& a, const auto& b) {
-      return a.second.last_event_line() < b.second.last_event_line();
-    });
-    stalest->second.close();
-    streams_.erase(stalest);
+    // The staler half goes at once, so that a flood of new streams does not search the rest each time.
+    std::vector<decltype(streams_)::iterator> all;
+    for (auto stream = streams_.begin(); stream != streams_.end(); ++stream) all.push_back(stream);
+    std::ranges::stable_sort(all, {}, [](const auto& stream) { return stream->second.last_event_line(); });
+    all.resize(max_streams / 2);
+    for (const auto& stream : all) {
+      stream->second.close();
+      streams_.erase(stream);
+    }
   }
   return streams_.try_emplace(name, listener_, order_).first->second;
 }

@@ -10,7 +10,7 @@
 
 namespace checkfail {
 
-constexpr std::size_t max_streams = 1024;
+constexpr std::size_t max_streams = 8192;
 
 // Finds the events in one file, parsing each output stream separately.
 class Parser {
@@ -27,12 +27,19 @@ class Parser {
   void read_quiet(const Line& line);
 
   // Whether an event is open, or so recent that the following lines show whether the run survived it.
-  bool awake() const { return last_event_line_ > 0 && line_ - last_event_line_ <= open_span; }
+  bool awake() const { return last_event_line_ > 0 && line_ - last_event_line_ <= span(); }
+
+  // Whether the line that was read last is part of an event, and the last line on which a process died.
+  bool in_event() const { return last_event_line_ == line_; }
+  std::int64_t last_crash_line() const { return last_crash_line_; }
 
   // Whether the last non-blank line was a progress line of unfinished work.
   bool ends_in_progress() const;
 
  private:
+  // Each interleaved stream puts its own lines between those of the others.
+  std::int64_t span() const { return open_span + 2 * std::ssize(streams_); }
+
   void read_held();
   bool read_piece(const Line& line, std::string_view piece);
   StreamParser& stream_named(const std::string& name);
@@ -45,6 +52,7 @@ class Parser {
   std::string last_text_;
   std::int64_t line_ = 0;
   std::int64_t last_event_line_ = 0;
+  std::int64_t last_crash_line_ = 0;
 };
 
 }  // namespace checkfail

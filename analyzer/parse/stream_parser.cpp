@@ -155,11 +155,16 @@ bool StreamParser::continue_message(const Line& line, const Record& record) {
       (record.has_header && !repeats_header && !introduced) || listener_.is(LineKind::prompt, record.text);
   const bool indented = indent_of(record.body) > 0;
   const bool in_paragraph = open_->extent == Extent::paragraph && open_->blank_lines == 0;
-  const bool belongs = introduced || open_->extent == Extent::summary ||
-                       (indented && (open_->blank_lines == 0 || open_->extent == Extent::paragraph)) ||
-                       (in_paragraph && !listener_.is(LineKind::progress, record.body) &&
-                        !listener_.is(LineKind::prose, record.body) && !listener_.is(LineKind::finish, record.body));
-  if (foreign || !belongs) {
+  // Only a caught exception is printed without its frames, so only then is the next line the handler's.
+  Event& event = open_->event;
+  const bool bare = event.kind == EventKind::exception && open_->leading.empty() && event.line == event.last_line;
+  event.retried = bare && !introduced && !indented && listener_.is(LineKind::recovery, trim(record.body).substr(0, 16));
+  const bool belongs =
+      introduced || open_->extent == Extent::summary ||
+      (indented && (open_->blank_lines == 0 || open_->extent == Extent::paragraph)) ||
+      (in_paragraph && !listener_.is(LineKind::progress, record.body) && !listener_.is(LineKind::prose, record.body) &&
+       !listener_.is(LineKind::finish, record.body) && !listener_.is(LineKind::footer, record.body));
+  if (foreign || !belongs || event.retried || listener_.is(LineKind::other_tool, record.text)) {
     open_->phase = Open::Phase::frames;
     return false;
   }
@@ -264,6 +269,7 @@ void StreamParser::open(FoundOpening&& found, const Line& line, const Record& re
     if (!record.has(HeaderUse::error_source) && event.source == record.source)
       event.source.clear();  // That is the logging call's location, not the error's.
   }
+  if (event.kind != EventKind::error && event.kind != EventKind::line && !event.ignored) last_crash_line_ = line.number;
   if (watched_.size() == max_watched) watched_.erase(watched_.begin());
   watched_.push_back({event.order, line.number, {}});
   last_event_line_ = line.number;
@@ -274,6 +280,8 @@ void StreamParser::close_event() {
   Event& event = open_->event;
   open_->frames.move_to(event, FrameOrder::innermost_first);
   open_->leading.move_to(event, open_->leading_order);
+  if (!event.frames.empty() && event.frames.back().python && find_cue(Cue::program_top, event.frames.back().function))
+    event.script = event.frames.back().file;
   if (event.message.size() > max_message_bytes) {
     event.message = clip(event.message, max_message_bytes);
     event.clipped = true;

@@ -32,6 +32,9 @@ class StreamParser {
   // The last line that was part of an event; 0 if there was none.
   std::int64_t last_event_line() const { return last_event_line_; }
 
+  // The last line that began an error which ends a process; 0 if there was none.
+  std::int64_t last_crash_line() const { return last_crash_line_; }
+
   // Whether the open event came from C++, which prefixes only the first line of a record.
   bool in_native_record() const { return open_ && open_->native_record; }
 
@@ -133,6 +136,7 @@ class StreamParser {
   std::optional<Traceback> traceback_;
   std::vector<Watched> watched_;
   std::int64_t last_event_line_ = 0;
+  std::int64_t last_crash_line_ = 0;
   Next next_ = Next::plain;
   LastException last_exception_;
   std::optional<int> subject_rank_;

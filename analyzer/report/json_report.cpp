@@ -154,6 +154,7 @@ std::string json_report(const Diagnosis& diagnosis) {
   return to_printable_text({{"schema", schema},
                             {"outcome", name_of(diagnosis.outcome)},
                             {"headline", headline_of(diagnosis).text()},
+                            {"ending", name_of(diagnosis.ending)},
                             {"framework", or_null(diagnosis.framework)},
                             {"origin", origin_json(diagnosis)},
                             {"origin_steps", steps},

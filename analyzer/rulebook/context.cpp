@@ -45,6 +45,7 @@ Text event_field(const Event& event, std::string_view name) {
   if (name == "exit_code") return event.exit_code ? Text(std::to_string(*event.exit_code)) : std::nullopt;
   if (name == "rank") return event.rank ? Text(std::to_string(*event.rank)) : std::nullopt;
   if (name == "host") return unless_empty(event.host);
+  if (name == "diverged") return event.diverged ? "true" : "false";
   if (name == "count") return std::to_string(event.count);
   return frame_field(event, name);
 }
@@ -53,10 +54,10 @@ Text event_field(const Event& event, std::string_view name) {
 
 const std::vector<std::string>& built_in_names() {
   static const std::vector<std::string> names{
-      "event.kind",        "event.severity", "event.message",   "event.source",    "event.type", "event.expression",
-      "event.left",        "event.right",    "event.signal",    "event.exit_code", "event.rank", "event.host",
-      "event.count",       "event.frames",   "event.raised_in", "event.code",      "framework",  "framework_name",
-      "framework_version", "interpreter",    "signature"};
+      "event.kind",     "event.severity",    "event.message",   "event.source",    "event.type",     "event.expression",
+      "event.left",     "event.right",       "event.signal",    "event.exit_code", "event.rank",     "event.host",
+      "event.count",    "event.frames",      "event.raised_in", "event.code",      "event.diverged", "framework",
+      "framework_name", "framework_version", "interpreter",     "signature"};
   return names;
 }
 

@@ -13,8 +13,10 @@ std::string_view name_of(Role role) {
 }
 
 bool has_marker(std::string_view text, const Pattern& marker) {
-  static const Pattern environment(R"(envs[/\\]+[^/\\\s]+)");
-  return marker.matches(text) && marker.matches(environment.replace_all(text, "envs"));
+  // People name environments and project directories after frameworks.
+  static const Pattern own_name(
+      R"((envs|(?:[/\\](?:home|Users)[/\\]+[^/\\\s]+|[/\\]root|~))[/\\]+[^/\\\s]+[/\\]|envs[/\\]+[^/\\\s]+)");
+  return marker.matches(text) && marker.matches(own_name.replace_all(text, "/-/"));
 }
 
 bool LineRule::fits(std::string_view text) const {

@@ -68,7 +68,7 @@ class EventChecker : public Listener {
 void input(std::string_view bytes) {
   const auto read = [](const std::string& name, Source& text) {
     std::int64_t last = 0;
-    Unwrapper unwrapper(name, [&](const Line& line) {
+    Unwrapper unwrapper(name, text.peek(4096), [&](const Line& line) {
       expect(line.number >= last, "lines come in order");
       last = line.number;
     });

@@ -36,8 +36,8 @@ std::optional<std::string> strip_markup(std::string_view line) {
   static const Pattern link(R"(\[([^\[\]]+)\]\(https?://[^)\s]*\))");
   static const Pattern escaped(R"(\*\*\\\*|\\\*\\\*\\\*)");
   static const Pattern lead(R"(^(?:#{1,6} +| ?[*-] +([^\s*-])))");
-  static const Pattern bold(R"((^|[^*\w(,])\*\*([^*\s](?:[^*]|\*[^*])*?)\*\*($|[^*\w]))");
-  static const Pattern open_bold(R"(^\*\*([^*\s]))");
+  static const Pattern bold(R"((^|[^*\w(,/\\'"])\*\*([^*\s/\\](?:[^*]|\*[^*])*?)\*\*($|[^*\w/\\]))");  // Not a glob's.
+  static const Pattern open_bold(R"(^\*\*([^*\s/]))");
   static const Pattern span(R"(^`([^`]*)`?\s*$|^([^`]*)`\s*$|<br ?/?>$)");
   const auto has = [&](char c) { return line.find(c) != std::string_view::npos; };
   const bool leads = trim(line).starts_with('#') || trim(line).starts_with('-');
@@ -47,6 +47,19 @@ std::optional<std::string> strip_markup(std::string_view line) {
   std::string text = escaped.replace_all(link.replace_all(line, R"(\1)"), "***");
   text = bold.replace_all(lead.replace_all(text, R"(\1)"), R"(\1\2\3)");
   return span.replace_all(open_bold.replace_all(text, R"(\1)"), R"(\1\2)");
+}
+
+std::optional<std::string> CommentRemover::remove_from(std::string_view line, std::int64_t number) {
+  // A program that prints HTML can leave a comment open, and must not hide its own crash so.
+  constexpr std::int64_t max_comment_lines = 30;
+  static const Pattern whole(R"(<!--.*?-->)");
+  if (opened_ > 0 && (number - opened_ > max_comment_lines || line.starts_with("```") || line.starts_with("Traceback")))
+    opened_ = 0;
+  if (opened_ == 0 && !contains(line, "<!--")) return std::nullopt;
+  std::string text = whole.replace_all(opened_ > 0 ? "<!--" + std::string(line) : std::string(line), "");
+  const bool stays_open = trim(text).starts_with("<!--");
+  opened_ = !stays_open ? 0 : opened_ > 0 ? opened_ : number;
+  return stays_open ? "" : text;
 }
 
 }  // namespace checkfail

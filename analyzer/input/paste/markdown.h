@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -21,5 +22,15 @@ Unfenced split_fences(std::string_view line);
 // Undoes what Markdown does to pasted output: headings, bullets, emphasis, code spans, escaped markers, links.
 // Returns std::nullopt for a line that shows no sign of them.
 std::optional<std::string> strip_markup(std::string_view line);
+
+// Removes an issue template's <!-- comments -->, which a reader of the issue does not see.
+class CommentRemover {
+ public:
+  // Returns the line without them, or std::nullopt if it has none.
+  std::optional<std::string> remove_from(std::string_view line, std::int64_t number);
+
+ private:
+  std::int64_t opened_ = 0;  // The line on which an unclosed comment began.
+};
 
 }  // namespace checkfail

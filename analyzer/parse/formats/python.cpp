@@ -78,6 +78,7 @@ Format python_format() {
       .cues = {{R"(Traceback \(most)", Cue::new_traceback},
                {R"(^\s*Original)", Cue::original_traceback},
                {"Traceback", Cue::failure_header},
+               {"^(?:<module>|_run_module_as_main)$", Cue::program_top},
                {", in ", Cue::traceback_frame},
                {R"(^(?:-+> *|(?:│ )?❱ *)\d+ (?:│| )*)", Cue::failing_line},  // IPython and rich.
                {R"(^((?:[a-z_]\w*\.)+\w+|_?[A-Z][a-z]+(?:[A-Z]\w*)+|Empty|Full|error|[A-Z]{2,}[a-z]\w*)(?:: |:?$))",

@@ -88,6 +88,10 @@ std::vector<Input> list_inputs(const std::vector<std::string>& paths) {
 std::optional<std::string> job_of(std::string_view path) {
   static const Pattern ranked(R"((?:^|/)(?:attempt_\d+/\d+/[^/]+|)"
                               R"((?P<stem>workerlog\.|rank[._-]?)\d+(?:(?:\.[a-z]+)*|/std(?:out|err)[.a-z]*))$)");
+  // Ray and Weights & Biases keep all of a run's logs in a directory that is named for it.
+  static const Pattern run_folder(
+      R"(^(?:.*/)?(?:session_\d{4}-\d\d-\d\d_[\d_-]+|(?:offline-)?run-\d{8}_\d{6}-[\w-]+)/)");
+  if (const Match run = run_folder.find(path)) return std::string(path.substr(0, run.end() - 1));
   const Match match = ranked.find(path);
   if (!match) return std::nullopt;
   const std::string folder(path.substr(0, match.begin()));

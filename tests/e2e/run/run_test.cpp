@@ -35,6 +35,18 @@ TEST_CASE("run passes input, output and the status through, and is silent on suc
   CHECK(box.run("checkfail run -- yes | head -1; echo ${PIPESTATUS[0]}").out == "y\n141\n");
 }
 
+TEST_CASE("a job that exits with 0 but was of no use gets one line", "[run]") {
+  const Sandbox box;
+  box.write("nan.sh", "echo step 1 loss 2.0; for i in 2 3 4 5; do echo step $i loss nan; done");
+  box.write("cpu.sh", "echo 'No GPU/TPU found, falling back to CPU.'; echo step 1 loss 2.0; echo step 2 loss 1.0");
+  const Ran lost = box.run("checkfail run -- sh nan.sh");
+  CHECK(lost.status == 0);
+  CHECK(split(lost.err, '\n').size() == 2);
+  CHECK_HAS(lost.err, "step 2 loss nan");
+  CHECK_HAS(box.run("CUDA_VISIBLE_DEVICES=0 checkfail run -- sh cpu.sh").err, "fell back to the CPU");
+  CHECK(box.run("CUDA_VISIBLE_DEVICES= checkfail run -- sh cpu.sh").err.empty());
+}
+
 TEST_CASE("run dies of its command's signal, and names it", "[run]") {
   const Ran ran = Sandbox().run(
       R"sh(python3 -c 'import subprocess, sys; print(subprocess.call(sys.argv[1:]))' checkfail run --format json -- sh -c 'kill -SEGV $$')sh");

@@ -110,3 +110,10 @@ echo "[warning] a new release of gh is available" | cat - gh.json | triage -
 expect "and after a stray line" '.totals.reports == 5 and .totals.unreadable == 1'
 head -c -40 gh.json | triage -
 expect "and in one that is cut short" '.totals.reports == 4 and .totals.unreadable == 1'
+
+ray=runs/session_2026-03-03_10-00-00_123456_77/logs wandb=runs/run-20260303_100000-ab12cd34
+mkdir -p $ray $wandb/{files,logs}
+echo 'OSError: [Errno 98] Address already in use' | tee $ray/dashboard.log >$wandb/logs/debug-internal.log
+traceback "$oom" | tee $ray/worker-1.err >$wandb/files/output.log
+triage runs
+expect "a run's directory is one report, and the job's error leads" '[.reports[].cause] == ["memory.gpu-exhausted", "memory.gpu-exhausted"]'

@@ -48,8 +48,10 @@ TEST_CASE("a warning is the origin only of an error that it explains", "[diagnos
 }
 
 TEST_CASE("harmless alarms and survived errors are no failure, and are said to be so", "[diagnose]") {
-  const Diagnosis diagnosis = tell("E0102 03:04:05.6 42 a.cc:1] already registered\nWARNING: falling back to CPU\n" +
-                                   traceback("KeyError: 3") + steps);
+  const Diagnosis diagnosis = tell(
+      "E0102 03:04:05.6 42 a.cc:1] already registered\nWARNING: falling back to CPU\n"
+      "Traceback (most recent call last):\n  File \"a.py\", line 1, in load\nKeyError: 3\n" +
+      steps);
   CHECK(diagnosis.outcome == Outcome::no_failure);
   REQUIRE(diagnosis.related.size() == 2);
   CHECK(diagnosis.related[0].relation == Relation::survived);

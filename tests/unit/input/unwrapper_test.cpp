@@ -10,7 +10,7 @@ namespace {
 
 std::vector<Line> unwrap(std::string_view text) {
   std::vector<Line> lines;
-  Unwrapper unwrapper("log", [&](const Line& line) { lines.push_back(line); });
+  Unwrapper unwrapper("log", "", [&](const Line& line) { lines.push_back(line); });
   std::int64_t number = 0;
   for (const std::string_view raw : split(text, '\n')) unwrapper.add(raw, ++number);
   unwrapper.flush();

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/findings.h"
+#include "model/line.h"
+#include "rulebook/rules.h"
+
+namespace checkfail {
+
+// Follows one file's ordinary lines, in constant memory, to learn where its runs begin and how the last one ends.
+//
+// A program that is run again prints again what it printed first. So the first lines of the file, and the first after
+// each crash, are remembered without their digits. When enough of them come back after a crash, a new run has begun:
+//
+//   Loading run.yaml      remembered          Loading run.yaml      1 repeated
+//   Using cuda:0          remembered          Using cuda:1          2
+//   11 M parameters       remembered          12 M parameters       3: this is run 1
+//   KeyError: 'label'     a crash             step 1 loss 2.0       which makes progress
+//
+// Another command of the same script prints other lines, and so does not take the crash back.
+class Timeline {
+ public:
+  explicit Timeline(const Rulebook& book) : book_(book) {}
+
+  // `in_event` says that the parser took the line. `last_crash` is the last line on which a process died, or 0.
+  void read(const Line& line, bool in_event, std::int64_t last_crash);
+
+  // Whether it needs every line, trigger or not.
+  bool awake() const;
+
+  // The run that a recent line belongs to, from 0.
+  int run_of(std::int64_t line) const { return line >= run_start_ || run_ == 0 ? run_ : run_ - 1; }
+
+  // Fills in what it learned. Returns the last line that tells of a failure and is no event, if one is near the end.
+  std::optional<Event> finish(InputFile& file);
+
+ private:
+  struct Recent {
+    Line line;
+    bool in_event = false;
+  };
+
+  void look_for_rerun(const Line& line, bool in_event);
+  void remember(std::size_t key);
+  std::optional<Event> last_words() const;
+
+  const Rulebook& book_;
+  std::vector<Recent> recent_;  // A ring, until finish() puts it in order.
+  std::size_t lines_read_ = 0;
+  std::vector<std::size_t> openings_;  // Hashes of lines with which runs began.
+  std::vector<std::size_t> seen_since_crash_;
+  int repeats_ = 0;  // How many of those were known from before it.
+  int openings_wanted_ = 8;
+  std::int64_t line_ = 0;
+  std::int64_t last_crash_ = 0;
+  std::int64_t run_start_ = 0;
+  int run_ = 0;
+  int steps_ = 0;  // Of this run, if it is not the first.
+  bool same_command_ = false;
+  int last_working_run_ = 0;
+  bool pasted_ = false;
+};
+
+}  // namespace checkfail
