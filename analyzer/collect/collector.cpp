@@ -27,11 +27,7 @@ constexpr std::size_t max_warnings = 10;
 class Collector : public Listener {
  public:
   Collector(const Matcher& matcher, const CollectOptions& options)
-      : matcher_(matcher),
-        options_(options),
-        events_(matcher),
-        facts_(matcher, findings_),
-        triggers_(matcher, facts_) {}
+      : matcher_(matcher), options_(options), events_(matcher), facts_(matcher, findings_) {}
 
   InputVisitor visitor() {
     return {[this](const std::string& name, Source& text) { read(name, text); },
@@ -106,7 +102,7 @@ class Collector : public Listener {
     const auto add_line = [&](std::string_view raw, std::int64_t number) {
       unwrapper.add(pasted.take(raw) ? "" : raw, number);
     };
-    const auto find_triggers = [&](std::string_view block) { return triggers_.find(block); };
+    const auto triggers_in = [&](std::string_view block) { return find_triggers(block, matcher_, facts_); };
 
     ScanSummary summary;
     if (is_notebook(text.peek(4096))) {
@@ -115,7 +111,7 @@ class Collector : public Listener {
       if (!damage.empty()) warn(fmt::format("{} is damaged ({}), and was read as far as it goes", name, damage));
     } else {
       summary = scan(text, options_.reading,
-                     {find_triggers, add_line,
+                     {triggers_in, add_line,
                       [&] { return parser.awake() || pasted.reading() || timeline.awake() || divergence.awake(); },
                       options_.progress});
     }
@@ -137,7 +133,6 @@ class Collector : public Listener {
   Findings findings_;
   EventList events_;
   FactReader facts_;
-  TriggerFinder triggers_;
   std::vector<Event> inferred_;         // Those that no one line shows to be events.
   const Timeline* timeline_ = nullptr;  // Of the file being read.
   std::string file_;

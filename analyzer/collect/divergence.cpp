@@ -12,7 +12,8 @@ namespace {
 bool may_hold_bad_number(std::string_view text) {
   for (std::size_t at = 0; at + 3 <= text.size(); ++at) {
     const auto small = [&](std::size_t offset) { return static_cast<char>(text[at + offset] | ' '); };
-    const bool word = (small(0) == 'n' && small(1) == 'a' && small(2) == 'n') || (small(0) == 'i' && small(1) == 'n' && small(2) == 'f');
+    const bool word = (small(0) == 'n' && small(1) == 'a' && small(2) == 'n') ||
+                      (small(0) == 'i' && small(1) == 'n' && small(2) == 'f');
     if (word && (at + 3 == text.size() || !is_letter(text[at + 3]))) return true;
   }
   return false;
@@ -36,7 +37,8 @@ void Divergence::read(const Line& line, std::int64_t& order) {
     return;
   }
   if (first_.size() == max_streams_followed) return;
-  Event& event = first_[line.stream] = Event{.kind = EventKind::error, .message = clip(trim(line.text), max_step_bytes)};
+  Event& event = first_[line.stream] =
+      Event{.kind = EventKind::error, .message = clip(trim(line.text), max_step_bytes)};
   event.line = event.first_line = event.last_line = event.last_seen = line.number;
   event.order = ++order;
   event.passage = line.passage;

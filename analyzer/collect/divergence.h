@@ -16,7 +16,8 @@ class Divergence {
  public:
   // An infinite loss is a NaN a step or two later, well within a trigger's window. A bare " nan" would not do, since
   // Megatron prints "number of nan iterations" on every step.
-  static constexpr std::array triggers{": nan", ":nan", "= nan", "=nan", "ss nan", "rm nan", "is nan", "(nan", "-nan", ": NaN", ":NaN", "= NaN", "=NaN", "ss NaN", "rm NaN", "is NaN", ": NAN"};
+  static constexpr std::array triggers{": nan", ":nan", "= nan", "=nan", "ss nan", "rm nan", "is nan", "(nan", "-nan",
+                                       ": NaN", ":NaN", "= NaN", "=NaN", "ss NaN", "rm NaN", "is NaN", ": NAN"};
 
   explicit Divergence(const Rulebook& book) : book_(book) {}
 

@@ -55,21 +55,10 @@ std::uint32_t ends_of(std::string_view text) {
 
 }  // namespace
 
-LiteralSet::LiteralSet(std::vector<Literal> literals)
-    : literals_(std::move(literals)), muted_(literals_.size()), patience_(first_patience) {
+LiteralSet::LiteralSet(std::vector<Literal> literals) : literals_(std::move(literals)), patience_(first_patience) {
   for (std::uint32_t index = 0; index < literals_.size(); ++index) {
     if (literals_[index].text.size() < gram_size - 1) tiny_.push_back(index);
   }
-  choose_anchors();
-}
-
-void LiteralSet::mute(const std::vector<std::size_t>& indices) {
-  for (const std::size_t index : indices) muted_[index] = true;
-  choose_anchors();
-}
-
-void LiteralSet::unmute_all() {
-  muted_.assign(muted_.size(), false);
   choose_anchors();
 }
 
@@ -120,7 +109,7 @@ void LiteralSet::choose_anchors() {
   for (std::uint32_t index = 0; index < literals_.size(); ++index) {
     const std::string& text = literals_[index].text;
     const int last = static_cast<int>(text.size()) - (gram_size - 1);
-    if (last < 0 || muted_[index]) continue;
+    if (last < 0) continue;
     for (const int first : {0, -1}) anchor(index, rarest_offset(literals_[index], first, last));
   }
   // A counting sort, so that a slot's anchors are side by side.
@@ -163,7 +152,7 @@ void LiteralSet::learn_from(std::string_view text) {
 void LiteralSet::scan(std::string_view text, const Hit& hit) {
   if (alarms_ > 2 * hits_ + patience_) learn_from(text);
   for (const std::uint32_t index : tiny_) {
-    for (std::size_t at = 0; at < text.size() && !muted_[index]; ++at) {
+    for (std::size_t at = 0; at < text.size(); ++at) {
       if (begins_with(text.substr(at), literals_[index])) hit(index, at + literals_[index].text.size());
     }
   }

@@ -33,10 +33,6 @@ class LiteralSet {
   // `hit` must not use this set.
   void scan(std::string_view text, const Hit& hit);
 
-  // Stops looking for these literals, until unmute_all(). A call takes about as long as scanning a few megabytes.
-  void mute(const std::vector<std::size_t>& indices);
-  void unmute_all();
-
  private:
   struct Anchor {
     std::uint32_t literal;
@@ -56,8 +52,7 @@ class LiteralSet {
   void check(std::string_view text, std::size_t at, const Hit& hit);
 
   std::vector<Literal> literals_;
-  std::vector<std::uint32_t> tiny_;  // Literals that are too short for a gram.
-  std::vector<bool> muted_;
+  std::vector<std::uint32_t> tiny_;        // Literals that are too short for a gram.
   std::vector<std::uint16_t> commonness_;  // Gram frequencies; empty until learn_from() runs.
   std::vector<std::uint16_t> fourths_;     // By the slot of a gram's first three bytes: what may follow them,
   std::vector<std::uint32_t> firsts_;      // and the first anchor.

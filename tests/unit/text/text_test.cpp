@@ -84,7 +84,7 @@ TEST_CASE("bytes are counted at every length", "[text]") {
   }
 }
 
-TEST_CASE("a set of literals agrees with a plain search, while it learns and when one is muted", "[text]") {
+TEST_CASE("a set of literals agrees with a plain search, also while it learns", "[text]") {
   std::mt19937 random(2);
   const std::string letters = "abAB!\xE1";  // The set's table takes the last two for an "a".
   std::vector<Literal> literals{{"abab"}};
@@ -100,10 +100,6 @@ TEST_CASE("a set of literals agrees with a plain search, while it learns and whe
     const std::string text = random_text(random, letters, 150000);
     CHECK((hits_of(set, text) == plain_search(literals, text)));
   }
-  set.mute({0});
-  CHECK(hits_of(set, "abab").count({0, 4}) == 0);
-  set.unmute_all();
-  CHECK(hits_of(set, "abab").count({0, 4}) == 1);
 }
 
 TEST_CASE("sifting by vectors of either width finds the grams that the table holds", "[text]") {
