@@ -101,9 +101,9 @@ void Timeline::look_for_rerun(const Line& line, bool in_event) {
 
 std::optional<Event> Timeline::last_words() const {
   LaterOutput later;
-  for (auto recent = recent_.rbegin(); recent != recent_.rend(); ++recent) {
-    const Line& line = recent->line;
-    if (recent->in_event || book_.is_line(LineKind::prose, line.text)) continue;
+  for (std::size_t i = recent_.size(); i-- > 0;) {
+    const auto& [line, in_event] = recent_[i];
+    if (in_event || book_.is_line(LineKind::prose, line.text)) continue;
     const bool progress = book_.is_line(LineKind::progress, line.text);
     if (!progress && book_.is_line(LineKind::failure, line.text) && !book_.is_line(LineKind::quoted, line.text)) {
       Event event{.kind = EventKind::error, .message = clip(trim(line.text), max_recent_bytes)};
@@ -127,7 +127,8 @@ std::optional<Event> Timeline::last_words() const {
 }
 
 std::optional<Event> Timeline::finish(InputFile& file) {
-  std::ranges::rotate(recent_, recent_.begin() + static_cast<std::ptrdiff_t>(lines_read_ % max_recent_lines));
+  const auto oldest = recent_.begin() + static_cast<std::ptrdiff_t>(lines_read_ % max_recent_lines);
+  std::rotate(recent_.begin(), oldest, recent_.end());
   file.last_working_run = last_working_run_;
   file.pasted = pasted_ || std::ranges::any_of(recent_, [&](const Recent& recent) {
                   return book_.is_line(LineKind::prose, recent.line.text);
