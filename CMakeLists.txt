@@ -41,6 +41,7 @@ endif()
 include(GNUInstallDirs)
 include(cmake/wheel_folders.cmake)
 include(cmake/dependencies.cmake)
+include(cmake/embed_files.cmake)
 
 add_subdirectory(probes)
 if(NOT CHECKFAIL_PROBE_ONLY)

@@ -4,14 +4,14 @@ if(CHECKFAIL_PREBUILT_PROBE)
   return()
 endif()
 
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp python/*.cpp ../analyzer/packages/metadata/*.cpp)
 if(CHECKFAIL_GPU_PROBES)
   file(GLOB gpu_sources CONFIGURE_DEPENDS gpu/*.cpp)
 endif()
 
 # It links no CUDA library, and only glibc dynamically, so that it does not affect the libraries under test.
 add_executable(checkfail-probe ${sources} ${gpu_sources})
-target_include_directories(checkfail-probe PRIVATE .)
+target_include_directories(checkfail-probe PRIVATE . ../analyzer)
 target_link_libraries(checkfail-probe PRIVATE deps::json deps::elf deps::re2 ${CMAKE_DL_LIBS})
 target_link_options(checkfail-probe PRIVATE -static-libstdc++ -static-libgcc -Wl,--exclude-libs,ALL)
 if(CHECKFAIL_GPU_PROBES)

@@ -1,3 +1,4 @@
+#include <dlfcn.h>
 #include <sys/resource.h>
 #include <sys/statvfs.h>
 #include <sys/sysinfo.h>
@@ -64,15 +65,49 @@ std::optional<std::uint64_t> observe_cgroup(std::uint64_t memory) {
 }
 
 void observe_limits() {
-  const std::array<std::pair<const char*, decltype(RLIMIT_AS)>, 4> limits{{{"open_files", RLIMIT_NOFILE},
+  const std::array<std::pair<const char*, decltype(RLIMIT_AS)>, 5> limits{{{"open_files", RLIMIT_NOFILE},
                                                                            {"processes", RLIMIT_NPROC},
                                                                            {"locked_memory", RLIMIT_MEMLOCK},
-                                                                           {"address_space", RLIMIT_AS}}};
+                                                                           {"address_space", RLIMIT_AS},
+                                                                           {"data_size", RLIMIT_DATA}}};
   for (const auto& [name, resource] : limits) {
     rlimit limit{};
     if (getrlimit(resource, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY)
       observe(std::string("host.") + name, std::to_string(limit.rlim_cur));
   }
+}
+
+// Returns what is wrong with the limits on memory; empty if they let a process use all of it.
+std::string memory_limit_fault(std::uint64_t memory) {
+  for (const auto& [flag, resource] : {std::pair("-v", RLIMIT_AS), {"-d", RLIMIT_DATA}}) {
+    rlimit limit{};
+    if (getrlimit(resource, &limit) != 0 || limit.rlim_cur >= memory) continue;
+    if (limit.rlim_max >= memory) observe("host.can_raise", "true");
+    return std::string("`ulimit ") + flag + "` lets a process allocate only " + gibibytes(limit.rlim_cur);
+  }
+  return "";
+}
+
+// The dynamic loader only warns of an entry that it cannot load. Returns the first such entry; empty if there is none.
+std::string observe_preloads() {
+  std::string list = variable("LD_PRELOAD");
+  if (list.empty()) return "";
+  observe("host.preload", list);
+  std::ranges::replace(list, ' ', ':');
+  std::vector<std::string> loaded;
+  std::string ignored;
+  for (const std::string& entry : split(list, ':')) {
+    if (dlopen(entry.c_str(), RTLD_LAZY | RTLD_NOLOAD) != nullptr) {
+      loaded.push_back(entry);
+    } else if (ignored.empty()) {
+      ignored = entry;
+    }
+  }
+  if (!ignored.empty()) {
+    observe("host.preload_ignored", ignored);
+    observe("host.preload_remedy", join(loaded, ":"));
+  }
+  return ignored;
 }
 
 void observe_processor() {
@@ -134,7 +169,11 @@ Verdict host(const Request&) {
     observe_xids(xids);
     detail += "; the kernel log has " + std::to_string(xids.size()) + " Xid line(s), the last: " + xids.back().text;
   }
-  return passed(detail);
+  if (const std::string ignored = observe_preloads(); !ignored.empty())
+    return failed("LD_PRELOAD names " + ignored + ", which cannot be loaded; " + detail);
+  if (!variable("LD_PRELOAD").empty()) detail += "; LD_PRELOAD puts " + variable("LD_PRELOAD") + " into every process";
+  const std::string fault = memory_limit_fault(limit.value_or(memory));
+  return fault.empty() ? passed(detail) : failed(fault + ", of " + detail);
 }
 
 }  // namespace probe

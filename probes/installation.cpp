@@ -16,18 +16,31 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// Only lines that begin with a marker are read, since a site hook may print too. The script works from Python 2.7 on.
-std::vector<std::string> ask_interpreter(const std::string& python) {
+// Only lines that begin with a marker are read, since a site hook may print too. The script works from Python 2.7 on,
+// and imports nothing that a file in the working directory could hide.
+std::vector<std::string> ask_interpreter(const std::string& python, checkfail::Markers& markers) {
   announce(python);
   setenv("CHECKFAIL_PYTHON", python.c_str(), 1);  // So that the path never becomes part of a shell line.
-  const char* command = R"sh(exec "$CHECKFAIL_PYTHON" -B -c 'import sys
-for item in [sys.executable, sys.prefix] + sys.path: print("\n=" + item)' 3>&-)sh";
+  const char* command = R"sh(exec "$CHECKFAIL_PYTHON" -B -c 'import os, sys
+for item in [sys.executable, sys.prefix] + sys.path: print("\n=" + item)
+system, version = os.uname(), "%d.%d.%d" % sys.version_info[:3]
+name = "pypy" if hasattr(sys, "pypy_version_info") else "cpython"
+for item in dict(os_name=os.name, sys_platform=sys.platform, platform_system=system[0], platform_release=system[2],
+    platform_machine=system[4], python_version="%d.%d" % sys.version_info[:2], python_full_version=version,
+    implementation_version=version, implementation_name=name,
+    platform_python_implementation="PyPy" if name == "pypy" else "CPython").items(): print("=%s=%s" % item)' 3>&-)sh";
   const std::unique_ptr<FILE, int (*)(FILE*)> output(popen(command, "r"), pclose);
   std::vector<std::string> answers;
   std::array<char, 8192> line{};
   while (output && std::fgets(line.data(), line.size(), output.get()) != nullptr) {
     const std::string text = line.data();
-    if (text.starts_with("=/") && text.ends_with('\n')) answers.push_back(text.substr(1, text.size() - 2));
+    if (!text.starts_with('=') || !text.ends_with('\n')) continue;
+    const std::string item = text.substr(1, text.size() - 2);
+    if (item.starts_with('/')) {
+      answers.push_back(item);
+    } else if (const std::size_t equals = item.find('='); equals != std::string::npos) {
+      markers[item.substr(0, equals)] = item.substr(equals + 1);
+    }
   }
   return answers;
 }
@@ -42,7 +55,7 @@ std::string real_path(const std::string& path) {
 Installation::Installation(const Request& request) : executable_(real_path(request.program)), program_(executable_) {
   if (!program_.empty()) prefix_ = fs::path(program_).parent_path().parent_path();
   if (request.python.empty()) return;
-  const std::vector<std::string> answers = ask_interpreter(request.python);
+  const std::vector<std::string> answers = ask_interpreter(request.python, markers_);
   unreadable_ = answers.size() < 2;
   if (unreadable_) return;
   if (executable_.empty()) executable_ = real_path(answers[0]);

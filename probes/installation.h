@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "packages/metadata/requirement.h"
 #include "protocol.h"
 
 namespace probe {
@@ -23,6 +24,7 @@ class Installation {
 
   const std::string& prefix() const { return prefix_; }
   const std::vector<std::string>& import_path() const { return import_path_; }
+  const checkfail::Markers& markers() const { return markers_; }
 
   // Whether the interpreter was queried and did not respond, so that its packages are unknown.
   bool unreadable() const { return unreadable_; }
@@ -34,6 +36,7 @@ class Installation {
   std::string program_;
   std::string prefix_;
   std::vector<std::string> import_path_;
+  checkfail::Markers markers_;
   bool unreadable_ = false;
 };
 

@@ -20,7 +20,9 @@ OrderedJson fix_json(const FixRule& fix) {
   return {{"text", fix.text.sketch()},
           {"when", or_null(fix.when.source())},
           {"command", or_null(fix.command.sketch())},
-          {"warning", or_null(fix.warning)}};
+          {"warning", or_null(fix.warning)},
+          {"packages", or_null(fix.package_sketch())},
+          {"next", fix.next}};
 }
 
 OrderedJson meaning_json(const Meaning& meaning) {
@@ -50,7 +52,7 @@ OrderedJson brief(const ProbeRule& probe, const Rulebook& /*book*/) {
 
 OrderedJson details(const CauseRule& cause, const Rulebook& book) {
   const auto evidence_json = [](const EvidenceRule& evidence) -> OrderedJson {
-    constexpr std::array effects{"supports", "weakens", "rules-out", "confirms"};
+    constexpr std::array effects{"supports", "weakens", "rules-out", "confirms", "explains"};
     return {{"effect", effects.at(static_cast<std::size_t>(evidence.effect))},
             {"when", evidence.when.source()},
             {"text", evidence.text.sketch()}};

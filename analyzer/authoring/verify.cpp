@@ -90,7 +90,17 @@ class Verifier {
     }
   }
 
+  // A project's own fixes may do as they please.
+  void verify_fixes(const std::vector<FixRule>& fixes, const Place& place) {
+    if (!book_.files[static_cast<std::size_t>(place.file)].built_in) return;
+    for (const FixRule& fix : fixes) {
+      const auto fault = fix.next ? std::nullopt : Context(book_).look_up("command-fault", fix.command.source());
+      if (fault) problem(place, fmt::format("the command `{}` is no fix: {}", fix.command.source(), *fault));
+    }
+  }
+
   void verify(const Signature& signature) {
+    verify_fixes(signature.fixes, signature.place);
     if (signature.matches.empty()) problem(signature.place, signature.id + " has no example; add `matches`");
     if (signature.ignores.empty()) problem(signature.place, signature.id + " has no near miss; add `ignores`");
     if (signature.cites.empty() && book_.files[static_cast<std::size_t>(signature.place.file)].built_in) {
@@ -151,6 +161,11 @@ class Verifier {
       for (const Meaning& special : signature.cases) reached.insert(special.causes.begin(), special.causes.end());
     }
     for (const CauseRule& cause : book_.causes) {
+      verify_fixes(cause.fixes, cause.place);
+      for (const EvidenceRule& evidence : cause.evidence) {
+        verify_fixes(evidence.fixes, cause.place);
+        if (evidence.effect == Effect::explains) reached.insert(cause.id);
+      }
       if (!reached.contains(cause.id))
         problem(cause.place,
                 "nothing reaches the cause " + cause.id + "; name it in a signature's `causes`, or remove it");

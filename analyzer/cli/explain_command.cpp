@@ -25,11 +25,12 @@ void put_list(Page& page, std::string_view name, const std::vector<std::string>&
 
 void put_fixes(Page& page, const std::vector<FixRule>& fixes) {
   for (const FixRule& fix : fixes) {
-    row(page.gap(), "fix").paragraph(fix.text.sketch());
+    row(page.gap(), fix.next ? "next" : "fix").paragraph(fix.text.sketch());
     if (fix.when) page.pad_to(margin).paragraph("when " + fix.when.source(), Ink::dim);
     if (!fix.warning.empty()) page.pad_to(margin).put("warning: ", Ink::yellow).paragraph(fix.warning);
     for (const auto& [name, value] : fix.sets)
       page.pad_to(margin + 2).put(name + "=" + value.sketch(), Ink::cyan).end_line();
+    if (fix.changes_packages()) page.pad_to(margin + 2).put(fix.package_sketch(), Ink::cyan).end_line();
     if (!fix.command.empty()) page.pad_to(margin + 2).put(fix.command.sketch(), Ink::cyan).end_line();
   }
 }
@@ -42,11 +43,12 @@ void put_cause(Page& page, const CauseRule& cause, const Rulebook& book) {
       .paragraph(cause.title.fill(Context(book)).value_or(""), Ink::bold);
   page.gap().paragraph(cause.about).gap();
   if (!cause.owner.empty()) row(page, "owner").paragraph(ownership_of({.owner = cause.owner, .retry = cause.retry}));
-  constexpr std::array effects{"for", "against", "rules out", "confirms"};
+  constexpr std::array effects{"for", "against", "rules out", "confirms", "explains"};
   for (const EvidenceRule& evidence : cause.evidence)
     row(page, effects.at(static_cast<std::size_t>(evidence.effect))).paragraph(evidence.text.sketch());
   if (!cause.decide.empty()) row(page, "to be sure").paragraph(cause.decide.sketch());
   put_list(page, "probes", cause.probes);
+  for (const EvidenceRule& evidence : cause.evidence) put_fixes(page, evidence.fixes);
   put_fixes(page, cause.fixes);
   put_list(page.gap(), "signatures", book.signatures_of(cause.id));
 }

@@ -26,6 +26,8 @@ constexpr std::array flag_rows{
     Flag{"format", "FORMAT", "explain rules", "text (the default) or json"},
     Flag{"probe", nullptr, "log run", "the program crashed in this environment, so tests of it (probes) are evidence"},
     Flag{"no-probe", nullptr, "log run", "do not run any probes"},
+    Flag{"try", nullptr, "log run probe",
+         "test package fixes in a temporary overlay; this downloads packages and imports them, and implies --probe"},
     Flag{"python", "PATH", "log run", "the interpreter that crashed; implies --probe"},
     Flag{"python", "PATH", "probe", "test this interpreter's environment"},
     Flag{"program", "PATH", "log run", "the program that crashed; implies --probe"},

@@ -122,8 +122,14 @@ Options parse_options(const std::vector<std::string>& arguments) {
   options.probe_time_limit = std::chrono::seconds(
       whole_number("probe-timeout", text("probe-timeout", std::to_string(default_probe_seconds)), 1, 3600));
   options.status = whole_number("status", text("status", "0"), -255, 255);
-  options.probe = has("probe") || has("python") || has("program") || has("via");
+  options.probe = has("probe") || has("python") || has("program") || has("via") || (has("try") && command != "run");
   options.no_probe = has("no-probe");
+  options.try_fixes = has("try");
+  if (options.try_fixes &&
+      (options.no_probe || has("probes") || has("slurm") || has("slurm-job") || command == "triage"))
+    throw Error(
+        "--try installs packages beside the environment that crashed, so it cannot be used with --no-probe, "
+        "--probes, --slurm, --slurm-job or triage; leave one out");
   options.tee = has("tee");
   options.exit_code = has("exit-code");
   options.help = has("help");

@@ -29,6 +29,7 @@ struct Options {
   bool passive = false;
   bool probe = false;
   bool no_probe = false;
+  bool try_fixes = false;
   bool tee = false;
   bool exit_code = false;
   bool help = false;

@@ -6,6 +6,7 @@
 #include "cli/commands.h"
 #include "cli/probing.h"
 #include "diagnose/causes.h"
+#include "diagnose/package_trial.h"
 #include "diagnose/trial.h"
 #include "probing/evidence.h"
 #include "probing/launch/environment.h"
@@ -26,6 +27,18 @@ namespace {
 // Time for srun to start its tasks, and for checkfail to load on a busy file server.
 constexpr std::chrono::seconds launch_time(15);
 
+// Tries the first cause that has a package fix, against the import that the probes saw fail.
+void try_packages(std::vector<Cause>& causes, ProbeReport& report, const Context& context, const Overlay& overlay) {
+  const auto has_package_fix = [](const Cause& cause) { return !cause.fixes.empty() && cause.fixes[0].packages; };
+  const auto cause = std::ranges::find_if(causes, has_package_fix);
+  if (cause == causes.end() || !context.inventory().complete)
+    return report.notes.push_back("--try had no package fix to test");
+  const auto module = context.get("probe.imports.module");
+  const std::vector<std::string> notes =
+      try_package_fixes(*cause, module ? std::vector{Import{*module}} : std::vector<Import>(), context, overlay);
+  report.notes.insert(report.notes.end(), notes.begin(), notes.end());
+}
+
 int probe_here(const Options& options, const Rulebook& book, const std::vector<std::string>& ids) {
   Context context(book);
   ProbeReport report{
@@ -45,7 +58,12 @@ int probe_here(const Options& options, const Rulebook& book, const std::vector<s
   context.framework = observations["build.framework"];
   context.interpreter = report.environment.python;
   context.observations = &observations;
+  const ProbeResult* packages = find_rule(report.results, "packages");
+  const std::optional<Inventory> inventory =
+      packages != nullptr && went_wrong(*packages) ? all_packages(prober) : std::nullopt;
+  if (inventory) context.packages = &*inventory;
   std::vector<Cause> causes = causes_shown_by_probes(context);
+  if (options.try_fixes) try_packages(causes, report, context, overlay_for(report.environment, options));
   // The reader of a JSONL line recomputes its causes, so the result of trying a fix would be lost.
   if (options.format != OutputFormat::jsonl) try_fixes(causes, context, prober);
 

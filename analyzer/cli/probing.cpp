@@ -5,6 +5,7 @@
 
 #include "probing/evidence.h"
 #include "probing/launch/environment.h"
+#include "probing/launch/overlay.h"
 #include "probing/launch/probe_runner.h"
 #include "probing/launch/via.h"
 #include "report/console.h"
@@ -76,6 +77,16 @@ Prober prober_for(const Environment& environment, const Options& options) {
   };
 }
 
+Overlay overlay_for(const Environment& environment, const Options& options) {
+  if (!options.try_fixes) return {};
+  return [=](const OverlayRequest& request, const Inventory& inventory) {
+    StatusLine status(true);
+    status.show(request.step ? "checkfail: trying " + join(arguments_of(*request.step), " ")
+                             : "checkfail: repeating the import");
+    return run_overlay(request, inventory, environment);
+  };
+}
+
 std::vector<std::string> environment_flags(const Options& options) {
   std::vector<std::string> words;
   const auto add = [&](const std::string& flag, const std::string& value) {
@@ -97,12 +108,20 @@ ProbeSource place_probes(const Analysis& analysis, const Environment& chosen, co
   ProbeReport report{.environment = reachable ? environment_of(*process) : chosen, .time = current_time()};
   const Prober prober = prober_for(report.environment, options);
   judge_live(report, analysis, options.probe, process, prober);
+  ProbeSource source{.prober = prober, .overlay = overlay_for(report.environment, options)};
   if (report.match == EnvironmentMatch::same && options.via.empty() && (started || reachable)) {
+    // A job inherits checkfail's variables, and a script may add to them. So only the watched ones are known to be
+    // unset.
+    for (const std::string& name : analysis.context().book->variables_read()) {
+      if (const std::string value = environment_variable(name.c_str()); !value.empty()) source.variables[name] = value;
+    }
+    for (const auto& [name, value] : report.environment.variables) source.variables[name] = value.value_or("");
     const bool shared = std::ranges::any_of(seen.gpus, [](const auto& gpu) { return gpu.second.others > 0; });
     const GpuUse* gpu = shared && analysis.is_trusted() ? gpu_of_job(analysis, seen, granted_gpus(prober)) : nullptr;
     report.results.push_back(account_of(seen, process, gpu));
   }
-  return {.report = std::move(report), .prober = prober};
+  source.report = std::move(report);
+  return source;
 }
 
 }  // namespace checkfail

@@ -12,6 +12,9 @@ Environment chosen_environment(const Options& options);
 // Returns a function that runs probes there and shows progress on a terminal. All probes share one time limit.
 Prober prober_for(const Environment& environment, const Options& options);
 
+// Tries package fixes there, if the options ask for that; otherwise empty.
+Overlay overlay_for(const Environment& environment, const Options& options);
+
 // The flags with which a checkfail on another node tests the same environment, by the same rules.
 std::vector<std::string> environment_flags(const Options& options);
 

@@ -1,9 +1,9 @@
 #include "diagnose/causes.h"
 
 #include <algorithm>
-#include <set>
 #include <tuple>
 
+#include "diagnose/fixes.h"
 #include "text/strings.h"
 
 namespace checkfail {
@@ -12,66 +12,40 @@ namespace {
 struct Weighed {
   Cause cause;
   int weight = 0;
+  bool explained = false;  // Evidence of its own explains the origin, whatever the signature says.
 };
 
-// The command is built from the same values that the trial run uses.
-std::optional<Fix> fill(const FixRule& rule, const Context& context) {
-  const auto text = rule.text.fill(context);
-  const auto command = rule.command.fill_command(context);
-  if (!text || !command) return std::nullopt;
-  Fix fix{.text = *text, .command = *command, .warning = rule.warning, .trial = rule.trial};
-  for (const auto& [name, value_template] : rule.sets) {
-    const auto value = value_template.fill_verbatim(context);
-    if (!value) return std::nullopt;
-    fix.sets[name] = *value;
-    fix.command.append(fix.command.empty() ? "" : "; ").append(value->empty() ? "unset " : "export ").append(name);
-    if (!value->empty()) fix.command.append("=").append(shell_path(*value));
-  }
-  return fix;
+const EvidenceRule* explaining_evidence(const CauseRule& rule, const Context& context) {
+  const auto found = std::ranges::find_if(rule.evidence, [&](const EvidenceRule& evidence) {
+    return evidence.effect == Effect::explains && evidence.when.is_true(context);
+  });
+  return found == rule.evidence.end() ? nullptr : &*found;
 }
 
-std::set<std::string> key_words(const std::string& text) {
-  static const Pattern word(R"(\w{4,})");
-  const std::string small = lowered(text);
-  std::set<std::string> words;
-  for (Match match = word.find(small); match; match = word.find(small, match.end())) words.emplace(match[0]);
-  return words;
-}
-
-// A cause's general fix often repeats the signature's fix in other words.
-bool repeats(const Fix& later, const Fix& earlier) {
-  if (!later.command.empty()) return later.command == earlier.command;
-  const std::set<std::string> said = key_words(earlier.text);
-  const std::set<std::string> words = key_words(later.text);
-  const auto shared = std::ranges::count_if(words, [&](const std::string& word) { return said.contains(word); });
-  return later.text == earlier.text || shared * 2 > std::ssize(words);
-}
-
-std::vector<Fix> fixes_for(const CauseRule& rule, const Judgement& origin, const Context& context) {
-  std::vector<const FixRule*> rules;
-  static const Signature none;
-  const Signature& signature = origin.signature != nullptr ? *origin.signature : none;
-  const std::vector<std::string>& usual = signature.usual.causes;
-  for (const FixRule& fix : signature.fixes) {
-    if (fix.cause.empty() ? !usual.empty() && usual[0] == rule.id : fix.cause == rule.id) rules.push_back(&fix);
-  }
-  for (const FixRule& fix : rule.fixes) rules.push_back(&fix);
-
-  std::vector<Fix> fixes;
-  for (const FixRule* fix : rules) {
-    if ((fix->fallback && !fixes.empty()) || !fix->when.allows(context)) continue;
-    const auto filled = fill(*fix, context);
-    const auto said_it = [&](const Fix& earlier) { return repeats(*filled, earlier); };
-    if (filled && std::ranges::none_of(fixes, said_it)) fixes.push_back(*filled);
-  }
-  return fixes;
+void add_fixes_of(Cause& cause, const CauseRule& rule, const EvidenceRule* explaining, const Signature* signature,
+                  const Context& context) {
+  const auto all_of = [](const std::vector<FixRule>& fixes) {
+    std::vector<const FixRule*> rules;
+    rules.reserve(fixes.size());
+    for (const FixRule& fix : fixes) rules.push_back(&fix);
+    return rules;
+  };
+  // The signature's advice is for the faults that the log suggests, and not for the one that was found.
+  if (explaining != nullptr) add_fixes(cause, {all_of(explaining->fixes)}, context);
+  if (!cause.fixes.empty()) return;
+  std::vector<const FixRule*> own = signature != nullptr ? all_of(signature->fixes) : std::vector<const FixRule*>();
+  std::erase_if(own, [&](const FixRule* fix) {
+    const std::vector<std::string>& usual = signature->usual.causes;
+    return fix->cause.empty() ? usual.empty() || usual[0] != rule.id : fix->cause != rule.id;
+  });
+  add_fixes(cause, {own, all_of(rule.fixes)}, context);
 }
 
 std::string deciding_step(const CauseRule& rule, const Judgement& origin, const Context& context, bool first) {
   const Template* special = origin.special != nullptr ? &origin.special->decide : nullptr;
   for (const Template* decide :
        {first ? special : nullptr, first ? &origin.signature->usual.decide : nullptr, &rule.decide}) {
-    if (decide == nullptr || decide->empty()) continue;
+    if (decide == nullptr || decide->empty() || is_contradicted(*decide, context)) continue;
     if (auto text = decide->fill(context)) return std::move(*text);
   }
   return "";
@@ -101,6 +75,8 @@ void assign_owner(Cause& cause, const CauseRule& rule, const Signature* signatur
 Weighed weigh(const CauseRule& rule, const Judgement& origin, const Context& context) {
   Context log_alone = context;
   log_alone.observations = nullptr;
+  if (context.observations != nullptr && context.inventory().complete) log_alone.packages = nullptr;
+  const EvidenceRule* explaining = explaining_evidence(rule, context);
   Weighed result{
       {.id = rule.id, .title = rule.title.fill(context).value_or(rule.id), .probes = useful_probes(rule, log_alone)}};
   std::vector<std::string> reasons_against;
@@ -109,11 +85,11 @@ Weighed weigh(const CauseRule& rule, const Judgement& origin, const Context& con
   bool ruled_out = false;
   bool weakened = false;
   for (const EvidenceRule& evidence : rule.evidence) {
-    if (!evidence.when.is_true(context)) continue;
+    if (evidence.effect == Effect::explains ? &evidence != explaining : !evidence.when.is_true(context)) continue;
     // Evidence that holds without any probe comes from the log alone, and cannot confirm a cause.
-    const bool confirms = evidence.effect == Effect::confirms && !evidence.when.is_true(log_alone);
+    const bool confirms = evidence.effect >= Effect::confirms && !evidence.when.is_true(log_alone);
     confirmed = confirmed || confirms;
-    tied_to_error = tied_to_error || (confirms && evidence.when.reads("event."));
+    tied_to_error = tied_to_error || (confirms && (&evidence == explaining || evidence.when.reads("event.")));
     for (const std::string& name : evidence.when.names()) {
       if (name.starts_with("probe.")) result.cause.observations.push_back(name.substr(name.find('.') + 1));
     }
@@ -134,14 +110,16 @@ Weighed weigh(const CauseRule& rule, const Judgement& origin, const Context& con
   cause.evidence.insert(cause.evidence.end(), reasons_against.begin(), reasons_against.end());
   // A catch-all lists causes that the error may have. Finding such a fault on the machine does not tie it to the error,
   // unless the evidence looks at the error too.
-  const bool settled_by_log = origin.likely && origin.causes[0] == rule.id;
+  result.explained = explaining != nullptr;
+  if (result.explained) cause.statement = explaining->text.fill(context).value_or("");
+  const bool settled_by_log = result.explained || (origin.likely && origin.causes[0] == rule.id);
   const bool explains_origin = origin.signature == nullptr || origin.specific() || settled_by_log || tied_to_error;
   if (confirmed && !ruled_out && explains_origin) {
     cause.confidence = Confidence::confirmed;
-  } else if (settled_by_log && !weakened && !ruled_out) {
+  } else if (settled_by_log && (result.explained || !weakened) && !ruled_out) {
     cause.confidence = Confidence::likely;
   }
-  cause.fixes = fixes_for(rule, origin, context);
+  add_fixes_of(cause, rule, explaining, origin.signature, context);
   return result;
 }
 
@@ -153,18 +131,25 @@ std::vector<Cause> weigh_causes(const Judgement& origin, const Context& context)
   for (const std::string& id : origin.causes) {
     if (const CauseRule* rule = find_rule(context.book->causes, id)) weighed.push_back(weigh(*rule, origin, focused));
   }
+  for (const CauseRule& rule : context.book->causes) {
+    if (std::ranges::count(origin.causes, rule.id) == 0 && explaining_evidence(rule, focused) != nullptr)
+      weighed.push_back(weigh(rule, origin, focused));
+  }
   std::stable_sort(weighed.begin(), weighed.end(), [](const Weighed& a, const Weighed& b) {
-    return std::tuple(a.cause.confidence, -a.weight) < std::tuple(b.cause.confidence, -b.weight);
+    return std::tuple(a.cause.confidence, !a.explained, -a.weight) <
+           std::tuple(b.cause.confidence, !b.explained, -b.weight);
   });
 
   std::vector<Cause> causes;
   for (Weighed& entry : weighed) {
     Cause& cause = entry.cause;
     const bool first = causes.empty();
+    // Once the fault is found, what else the message might have meant is only noise.
+    if (weighed[0].explained && cause.confidence != Confidence::confirmed && !first) continue;
     if (!first && cause.confidence == Confidence::likely) cause.confidence = Confidence::possible;
     if (cause.confidence == Confidence::possible)
       cause.decide = deciding_step(*find_rule(context.book->causes, cause.id), origin, focused, first);
-    if (first && cause.confidence != Confidence::ruled_out) {
+    if (first && cause.confidence != Confidence::ruled_out && !entry.explained) {
       const std::vector<std::string> sentences = explanation(origin, context);
       cause.evidence.insert(cause.evidence.begin(), sentences.begin(), sentences.end());
       // A signature that settles its cause explains that cause. Any other describes the symptom, which suits a guess.

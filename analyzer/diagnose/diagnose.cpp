@@ -11,6 +11,7 @@
 #include "diagnose/rank_table.h"
 #include "diagnose/related.h"
 #include "diagnose/sites.h"
+#include "packages/computed_tables.h"
 #include "text/strings.h"
 
 namespace checkfail {
@@ -54,7 +55,8 @@ Judgement with_ending(Judgement judgement, const Context& context) {
 
 }  // namespace
 
-Analysis::Analysis(const Rulebook& book, const Findings& findings) : book_(book), findings_(findings) {
+Analysis::Analysis(const Rulebook& book, const Findings& findings, Machine machine)
+    : book_(book), findings_(findings), machine_(std::move(machine)) {
   for (const Event& event : findings.events) {
     for (const SignatureMatch& match : event.matches) {
       if (!book.signatures[match.signature].when) seen_.insert(book.signatures[match.signature].id);
@@ -71,6 +73,7 @@ Analysis::Analysis(const Rulebook& book, const Findings& findings) : book_(book)
     found_ = {};
     std::set<std::string, std::less<>> asked;
     facts_ = derive_facts(nullptr, &asked);
+    if (!machine_.packages) logged_packages_ = inventory_from(facts_, framework_, Context(book).tables());
     Context scope = context();
     scope.globs_asked = &asked;
     scope.last_answers = &last_answers;
@@ -84,6 +87,9 @@ Analysis::Analysis(const Rulebook& book, const Findings& findings) : book_(book)
     }
     found_ = find_origin(judged_, findings);
   }
+  for (const Judgement& judgement : judged_) {
+    if (origin() != nullptr && judgement.signature == origin()->signature) siblings_.push_back(&judgement.captures);
+  }
 }
 
 Context Analysis::context() const {
@@ -91,6 +97,10 @@ Context Analysis::context() const {
   result.facts = &facts_;
   result.signatures_seen = &seen_;
   result.framework = framework_;
+  result.packages = machine_.packages ? &*machine_.packages : &logged_packages_;
+  result.variables = &machine_.variables;
+  result.siblings = &siblings_;
+  result.interpreter = result.packages->python;
   return origin() != nullptr ? focus(result, *origin()) : result;
 }
 
@@ -102,6 +112,7 @@ Facts Analysis::derive_facts(const Values* observations, std::set<std::string, s
   scope.facts = &facts;
   scope.signatures_seen = &seen_;
   scope.framework = framework_;
+  scope.variables = &machine_.variables;
   scope.observations = observations;
   scope.globs_asked = globs_asked;
   for (bool grew = true; grew;) {
@@ -133,6 +144,9 @@ std::vector<std::string> Analysis::wanted_probes() const {
   for (const Cause& cause : weigh_causes(*origin(), context())) {
     if (cause.confidence != Confidence::ruled_out) ids.insert(ids.end(), cause.probes.begin(), cause.probes.end());
   }
+  for (const ProbeRule& probe : book_.probes) {
+    if (probe.wanted.is_true(context())) ids.push_back(probe.id);
+  }
   return ids;
 }
 
@@ -157,11 +171,12 @@ void Analysis::locate(Diagnosis& diagnosis) const {
   }
 }
 
-Diagnosis Analysis::conclude(ProbeReport probes) const {
+Diagnosis Analysis::conclude(ProbeReport probes, bool searching) const {
   Diagnosis diagnosis{
       .framework = framework_, .origin_steps = found_.steps, .facts = facts_, .probes = std::move(probes)};
   const Values observations = observations_of(diagnosis.probes.results);
   Context scope = context();
+  scope.searching = searching;
   if (diagnosis.probes.match == EnvironmentMatch::same) {
     diagnosis.facts = derive_facts(&observations);
     scope.facts = &diagnosis.facts;
@@ -174,7 +189,10 @@ Diagnosis Analysis::conclude(ProbeReport probes) const {
     diagnosis.signature = first->signature_id();
     diagnosis.matched = first->matched;
     diagnosis.causes = weigh_causes(*first, scope);
-    if (scope.observations != nullptr) diagnosis.side_findings = causes_shown_by_probes(scope);
+    // Most environments have some fault in their packages, which is not worth a word beside another error.
+    Context without_packages = scope;
+    without_packages.packages = nullptr;
+    if (scope.observations != nullptr) diagnosis.side_findings = causes_shown_by_probes(without_packages);
     std::erase_if(diagnosis.side_findings,
                   [&](const Cause& cause) { return find_rule(diagnosis.causes, cause.id) != nullptr; });
     diagnosis.outcome = diagnosis.causes.empty() ? Outcome::unrecognized : Outcome::diagnosed;

@@ -12,10 +12,16 @@
 
 namespace checkfail {
 
+// What was read from the environment that crashed.
+struct Machine {
+  std::optional<Inventory> packages;
+  Values variables;  // Those that the rules ask about. An empty one is unset.
+};
+
 // The analysis of a log without probes. It points into the rulebook and the findings, which must outlive it.
 class Analysis {
  public:
-  Analysis(const Rulebook& book, const Findings& findings);
+  Analysis(const Rulebook& book, const Findings& findings, Machine machine = {});
   Analysis(const Analysis&) = delete;
   Analysis& operator=(const Analysis&) = delete;
 
@@ -38,7 +44,8 @@ class Analysis {
   std::vector<std::string> wanted_probes() const;
 
   // Probe results affect confidence and order only if their match is EnvironmentMatch::same.
-  Diagnosis conclude(ProbeReport probes = {}) const;
+  // With `searching`, the fixes include those that only a trial can justify.
+  Diagnosis conclude(ProbeReport probes = {}, bool searching = false) const;
 
  private:
   Facts derive_facts(const Values* observations, std::set<std::string, std::less<>>* globs_asked = nullptr) const;
@@ -46,6 +53,9 @@ class Analysis {
 
   const Rulebook& book_;
   const Findings& findings_;
+  Machine machine_;
+  Inventory logged_packages_;  // Used if the machine's are unknown.
+  std::vector<const Values*> siblings_;
   std::string framework_;
   Facts facts_;
   std::set<std::string> seen_;

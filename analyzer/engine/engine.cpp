@@ -1,9 +1,13 @@
 #include "engine/engine.h"
 
+#include "diagnose/package_trial.h"
 #include "diagnose/trial.h"
 #include "model/error.h"
+#include "packages/computed_tables.h"
 #include "probing/evidence.h"
+#include "report/headline.h"
 #include "report/json_report.h"
+#include "text/strings.h"
 
 namespace checkfail {
 namespace {
@@ -19,27 +23,65 @@ std::optional<ProbeReport> pasted_probes(Findings& findings) {
   return std::nullopt;
 }
 
-// Runs, or skips, the probes that the log calls for and the report lacks, and tries the fixes.
-Diagnosis conclude_with_probes(const Analysis& analysis, ProbeReport report, const Prober& prober) {
+// A saved report lists the versions of a few packages, and nothing of what they require.
+Inventory saved_packages(const ProbeReport& report) {
+  Values seen = observations_of(report.results);
+  Inventory inventory{.pip = seen["packages.installer"]};
+  for (const std::string_view word : split(seen["packages.versions"], ' ')) {
+    const auto pin = parse_requirement(word);
+    if (pin && pin->range.size() == 1) inventory.installed[pin->name] = {pin->name, pin->range[0].text().substr(2)};
+  }
+  return inventory;
+}
+
+// Analyses the findings again with what the environment's packages and variables add, if it is the one that crashed.
+void add_environment(std::unique_ptr<Analysis>& analysis, Findings& findings, ProbeSource& source) {
+  const Context rules(*analysis->context().book);
+  if (source.prober) check_interpreter(source.report, *analysis, source.prober);
+  Machine machine{.packages =
+                      source.prober ? packages_of_crash(source.report, *analysis, source.prober) : std::nullopt};
+  const bool same = source.report.match == EnvironmentMatch::same;
+  if (!same && !machine.packages) return;
+  if (same) machine.variables = source.variables;
+  const Inventory packages = machine.packages ? *machine.packages : saved_packages(source.report);
+  if (!packages.pip.empty()) add_package_facts(packages, rules.tables(), findings.facts);
+  analysis = std::make_unique<Analysis>(*rules.book, findings, std::move(machine));
+}
+
+// Runs, or skips, the probes that the log calls for and the report lacks.
+ProbeReport with_wanted_probes(const Analysis& analysis, ProbeReport report, const Prober& prober) {
   std::vector<std::string> ids = analysis.wanted_probes();
   std::erase_if(ids, [&](const std::string& id) { return find_rule(report.results, id) != nullptr; });
-  if (analysis.origin() == nullptr || (ids.empty() && report.results.empty())) return analysis.conclude();
-  if (!ids.empty()) check_interpreter(report, analysis, prober);
-
   const Context context = analysis.context();
+  if (ids.empty() && report.results.empty() && !context.inventory().complete) return {};
   const std::vector<ProbeResult> results = report.match == EnvironmentMatch::elsewhere
                                                ? skip_probes(ids, *context.book, report.reason)
                                                : run_probes(ids, context, prober);
   report.results.insert(report.results.end(), results.begin(), results.end());
-  Diagnosis diagnosis = analysis.conclude(std::move(report));
-  try_fixes(diagnosis.causes, context, prober);
-  return diagnosis;
+  return report;
+}
+
+void try_packages(Diagnosis& diagnosis, const Analysis& analysis, const Overlay& overlay) {
+  const Context context = analysis.context();
+  std::vector<std::string> notes{
+      "--try tested nothing: it needs the Python environment that crashed; name that with --python"};
+  if (leading_cause(diagnosis) == nullptr) {
+    notes = {"--try had no package fix to test"};
+  } else if (context.inventory().complete) {
+    notes =
+        try_package_fixes(diagnosis.causes[0], imports_to_repeat(analysis.last_attempt(), context), context, overlay);
+  }
+  diagnosis.notes.insert(diagnosis.notes.end(), notes.begin(), notes.end());
 }
 
 Diagnosis conclude(const Analysis& analysis, ProbeSource source) {
-  if (source.saved) return analysis.conclude(judge_saved(std::move(source.report), analysis));
-  if (source.prober) return conclude_with_probes(analysis, std::move(source.report), source.prober);
-  return analysis.conclude(std::move(source.report));
+  if (!source.prober) return analysis.conclude(std::move(source.report));
+  const bool searching = source.overlay && analysis.context().inventory().complete;
+  Diagnosis diagnosis =
+      analysis.conclude(with_wanted_probes(analysis, std::move(source.report), source.prober), searching);
+  try_fixes(diagnosis.causes, analysis.context(), source.prober);
+  if (source.overlay) try_packages(diagnosis, analysis, source.overlay);
+  return diagnosis;
 }
 
 }  // namespace
@@ -50,9 +92,16 @@ Result diagnose(const Rulebook& book, Findings& findings, const Request& request
   if (request.add_machine_findings && request.add_machine_findings(*analysis, findings))
     analysis = std::make_unique<Analysis>(book, findings);
 
-  Diagnosis diagnosis = pasted
-                            ? analysis->conclude(judge_saved(*pasted, *analysis, true))
-                            : conclude(*analysis, request.find_probes ? request.find_probes(*analysis) : ProbeSource());
+  ProbeSource source = pasted                ? ProbeSource{.report = *pasted, .saved = true}
+                       : request.find_probes ? request.find_probes(*analysis)
+                                             : ProbeSource();
+  if (source.saved) source.report = judge_saved(std::move(source.report), *analysis, pasted.has_value());
+  if (analysis->origin() == nullptr) {
+    source.prober = nullptr;
+  } else {
+    add_environment(analysis, findings, source);
+  }
+  Diagnosis diagnosis = conclude(*analysis, std::move(source));
   return {std::move(diagnosis), std::move(analysis)};
 }
 

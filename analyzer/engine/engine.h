@@ -5,10 +5,11 @@
 
 #include "diagnose/diagnose.h"
 #include "diagnose/probe_plan.h"
+#include "packages/overlay_trial.h"
 
 // The one entry point from what was read to a diagnosis. Every front end calls diagnose().
 //
-//   findings -> add machine state -> analysis -> probes -> causes and fixes
+//   findings -> add machine state and installed packages -> analysis -> probes -> causes and fixes
 //
 // The engine starts no process. A front end that may do so passes the functions that do.
 
@@ -19,6 +20,8 @@ struct ProbeSource {
   ProbeReport report;  // The environment, how it relates to the crash, and any results that are already known.
   bool saved = false;  // The report was made earlier, and the engine is to judge whether it is evidence.
   Prober prober;       // Runs the probes that the report lacks, and tries fixes. If empty, none is run.
+  Values variables;    // The job's, among those that the rules ask about. An empty one is unset.
+  Overlay overlay;     // Tries package fixes. If empty, none is tried.
 };
 
 struct Request {

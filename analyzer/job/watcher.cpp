@@ -1,5 +1,6 @@
 #include "job/watcher.h"
 
+#include <sys/resource.h>
 #include <sys/statvfs.h>
 
 #include <algorithm>
@@ -68,6 +69,11 @@ void Watcher::watch() {
 void Watcher::note_process(pid_t pid) {
   if (const std::string counter = oom_counter_of(pid); !counter.empty() && oom_counters_.size() < max_processes) {
     oom_counters_.try_emplace(counter, Counter{read_oom_counter(counter).value_or(0)});
+  }
+  // A script may lower a limit for the program that it starts.
+  for (const auto& [name, resource] : {std::pair("run.address_space", RLIMIT_AS), {"run.data_size", RLIMIT_DATA}}) {
+    if (rlimit limit{}; prlimit(pid, resource, nullptr, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY)
+      seen_.observations[name] = std::to_string(limit.rlim_cur);
   }
   auto process = read_process(pid);
   if (!process) return;

@@ -7,6 +7,7 @@
 
 #include "model/event.h"
 #include "model/findings.h"
+#include "model/package_change.h"
 #include "model/probe.h"
 
 namespace checkfail {
@@ -23,13 +24,23 @@ std::string_view name_of(Ending ending);
 std::string_view name_of(Confidence confidence);
 std::string_view name_of(Relation relation);
 
+// A fix's package change, and the fix as it was before a plan for that change was added to it.
+struct TriableChange {
+  PackageChange change;
+  std::string text;
+  std::string warning;
+  std::string variables;  // The command that sets them.
+  bool search = false;    // Earlier releases are tried in turn, and the fix is shown only if one works.
+};
+
 struct Fix {
   std::string text;
   std::string command;  // Safe to paste: whatever came from the log is quoted.
   std::string warning;
-  Values sets;        // The variables that the command changes; an empty value unsets one.
-  std::string trial;  // The probe that can test this fix.
-  std::string tried;  // What that probe showed; empty if it was not tried.
+  Values sets;                            // The variables that the command changes; an empty value unsets one.
+  std::string trial;                      // The probe that can test this fix.
+  std::string tried;                      // What a trial showed; empty if it was not tried.
+  std::optional<TriableChange> packages;  // Set if it can be tried in an overlay.
 };
 
 struct Cause {
@@ -42,8 +53,9 @@ struct Cause {
   std::vector<std::string> probes;        // The probes that can confirm it or rule it out.
   std::vector<std::string> observations;  // The probe observations used as evidence.
   std::vector<Fix> fixes;
-  std::string owner;   // At fault: "program", "environment", "hardware" or "scheduler". Empty if no rule says.
-  bool retry = false;  // Whether a plain retry can help.
+  std::vector<Fix> next;  // Steps that find out more, and cure nothing.
+  std::string owner;      // At fault: "program", "environment", "hardware" or "scheduler". Empty if no rule says.
+  bool retry = false;     // Whether a plain retry can help.
 };
 
 // Events of one kind that are not the origin, summarized in one line.

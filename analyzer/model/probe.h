@@ -20,8 +20,8 @@ std::optional<ProbeStatus> probe_status_named(std::string_view name);
 using VariableChanges = std::map<std::string, std::optional<std::string>, std::less<>>;
 
 // The variables that decide which libraries, packages and GPUs a process gets.
-inline constexpr std::array loader_variables{"LD_LIBRARY_PATH", "CUDA_VISIBLE_DEVICES", "PYTHONPATH", "PYTHONHOME",
-                                             "PYTHONNOUSERSITE"};
+inline constexpr std::array loader_variables{"LD_LIBRARY_PATH", "CUDA_VISIBLE_DEVICES", "PYTHONPATH",
+                                             "PYTHONHOME",      "PYTHONNOUSERSITE",     "LD_PRELOAD"};
 
 // One way to learn about a framework's build from an installed file. See docs/rules.md.
 struct BuildCheck {

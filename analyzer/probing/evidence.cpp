@@ -291,6 +291,31 @@ void check_interpreter(ProbeReport& report, const Analysis& analysis, const Prob
   report.results.clear();
 }
 
+std::optional<Inventory> packages_of_crash(const ProbeReport& report, const Analysis& analysis, const Prober& prober) {
+  if (analysis.origin() == nullptr || !analysis.is_trusted() || report.environment.python.empty()) return std::nullopt;
+  const Event& origin = *analysis.origin()->event;
+  if (report.match == EnvironmentMatch::unknown) {
+    const auto is_file_here = [](const Frame& frame) {
+      return frame.python && frame.file.starts_with('/') && is_here(frame.file);
+    };
+    if (std::ranges::none_of(origin.frames, is_file_here)) return std::nullopt;
+    Environment environment = report.environment;
+    environment.import_path = import_path_of(prober);
+    if (!why_another_python(analysis, environment, true).empty()) return std::nullopt;
+  } else if (report.match != EnvironmentMatch::same) {
+    return std::nullopt;
+  }
+  // Checking every file of a large environment would take long on a file server.
+  const std::string script = analysis.context().get("script").value_or(origin.script);
+  const Values arguments{{"modules", analysis.context().get("package.modules").value_or("")},
+                         {"folder", fs::path(script).parent_path()}};
+  return parse_inventory(prober({"inventory", arguments}).observations["inventory"]);
+}
+
+std::optional<Inventory> all_packages(const Prober& prober) {
+  return parse_inventory(prober({"inventory"}).observations["inventory"]);
+}
+
 ProbeReport unreachable(std::string reason) {
   return {.match = EnvironmentMatch::elsewhere, .reason = std::move(reason)};
 }

@@ -35,6 +35,13 @@ void check_interpreter(ProbeReport& report, const Analysis& analysis, const Prob
 // a `pasted` report is from where the crash happened, so it must also have found the log's framework.
 ProbeReport judge_saved(ProbeReport saved, const Analysis& analysis, bool pasted = false);
 
+// Returns the installed packages, if they are those of the environment that crashed: it is known to be that one, or the
+// traceback's files are here and are this interpreter's. Call it after judging the report.
+std::optional<Inventory> packages_of_crash(const ProbeReport& report, const Analysis& analysis, const Prober& prober);
+
+// Returns every installed package, with all its files checked; nullopt if there is no Python to ask.
+std::optional<Inventory> all_packages(const Prober& prober);
+
 // Returns a report for a crash whose environment cannot be reached.
 ProbeReport unreachable(std::string reason);
 

@@ -52,17 +52,26 @@ OrderedJson origin_json(const Diagnosis& diagnosis) {
           {"frames_omitted", origin.frames_omitted}};
 }
 
+OrderedJson fixes_json(const std::vector<Fix>& fixes) {
+  OrderedJson list = OrderedJson::array();
+  for (const Fix& fix : fixes)
+    list.push_back({{"text", fix.text},
+                    {"command", or_null(fix.command)},
+                    {"warning", or_null(fix.warning)},
+                    {"tried", or_null(fix.tried)}});
+  return list;
+}
+
 OrderedJson cause_json(const Cause& cause) {
-  OrderedJson fixes = OrderedJson::array();
-  for (const Fix& fix : cause.fixes)
-    fixes.push_back({{"text", fix.text},
-                     {"command", or_null(fix.command)},
-                     {"warning", or_null(fix.warning)},
-                     {"tried", or_null(fix.tried)}});
-  return {{"id", cause.id},         {"confidence", name_of(cause.confidence)},
-          {"title", cause.title},   {"evidence", cause.evidence},
-          {"fixes", fixes},         {"decide", or_null(cause.decide)},
-          {"probes", cause.probes}, {"owner", or_null(cause.owner)},
+  return {{"id", cause.id},
+          {"confidence", name_of(cause.confidence)},
+          {"title", cause.title},
+          {"evidence", cause.evidence},
+          {"fixes", fixes_json(cause.fixes)},
+          {"next", fixes_json(cause.next)},
+          {"decide", or_null(next_steps_of(cause))},
+          {"probes", cause.probes},
+          {"owner", or_null(cause.owner)},
           {"retry", cause.retry}};
 }
 

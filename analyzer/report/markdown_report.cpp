@@ -37,6 +37,7 @@ std::string cause_section(const Cause& cause) {
   if (!cause.fixes.empty()) text += "**Fix.** " + markdown::fix(cause.fixes[0]);
   if (const std::string why = evidence_after_headline(cause); !why.empty()) text += "**Why.** " + prose(why) + "\n\n";
   for (std::size_t i = 1; i < cause.fixes.size(); ++i) text += "**Else.** " + markdown::fix(cause.fixes[i]);
+  for (const Fix& step : cause.next) text += "**Next.** " + markdown::fix(step);
   if (!cause.decide.empty()) text += "**To be sure.** " + prose(cause.decide) + "\n\n";
   return text + code(cause.id) + (cause.owner.empty() ? "" : ownership_label(cause) + prose(ownership_of(cause))) +
          ".\n\n";

@@ -178,6 +178,7 @@ std::string text_report(const Diagnosis& diagnosis, Terminal terminal) {
   put_probes(page, diagnosis.probes, relevant_results(diagnosis));
   if (first != nullptr) put_other_fixes(page, *first);
   put_other_causes(page.gap(), diagnosis.causes);
+  for (const Fix& step : first != nullptr ? first->next : std::vector<Fix>()) put_fix(page, "next", step);
   const std::string next = (first != nullptr ? first->decide : "") + " " + next_step(diagnosis);
   if (!trim(next).empty()) label(page, "next").paragraph(next);
   for (const Cause& cause : diagnosis.side_findings) label(page, "aside").paragraph(side_note(cause));
@@ -203,6 +204,7 @@ std::string text_report(const ProbeReport& probes, const std::vector<Cause>& cau
     put_headline(page.gap(), headline_of(cause), &cause);
     put_advice(page, cause);
     put_other_fixes(page, cause);
+    for (const Fix& step : cause.next) put_fix(page, "next", step);
     put_ownership(page.gap(), cause);
   }
   for (const std::string& note : probes.notes) label(page.gap(), "note").paragraph(note);

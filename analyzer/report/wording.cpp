@@ -63,6 +63,15 @@ std::string side_note(const Cause& cause) {
                      cause.id);
 }
 
+std::string next_steps_of(const Cause& cause) {
+  std::vector<std::string> sentences;
+  sentences.reserve(cause.next.size() + 1);
+  for (const Fix& step : cause.next)
+    sentences.push_back(step.command.empty() ? step.text : fmt::format("{} (`{}`)", step.text, step.command));
+  if (!cause.decide.empty()) sentences.push_back(cause.decide);
+  return join(sentences, " ");
+}
+
 std::string place_of(const Event& event) {
   if (event.file == "<output>" || event.from_status) return "";
   return event.file == "<stdin>" ? fmt::format("line {}", event.line) : fmt::format("{}:{}", event.file, event.line);

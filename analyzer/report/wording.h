@@ -10,9 +10,12 @@
 namespace checkfail {
 
 std::string title_of(const Cause& cause);
-std::string ownership_of(const Cause& cause);      // Its owner and whether retrying helps; empty if no owner.
-std::string ownership_label(const Cause& cause);   // What stands between its id and that.
-std::string side_note(const Cause& cause);         // For a fault that does not explain the origin.
+std::string ownership_of(const Cause& cause);     // Its owner and whether retrying helps; empty if no owner.
+std::string ownership_label(const Cause& cause);  // What stands between its id and that.
+std::string side_note(const Cause& cause);        // For a fault that does not explain the origin.
+
+// A cause's next steps, with their commands, and then what would decide it, as one paragraph.
+std::string next_steps_of(const Cause& cause);
 std::string place_of(const Event& event);          // "train.log:41"; empty for a live job, whose output is in no file.
 std::string describe_origin(const Event& origin);  // Its place, source, rank, host and count.
 std::string describe_frame(const Frame& frame);

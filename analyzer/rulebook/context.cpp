@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "packages/computed_tables.h"
+#include "packages/suspects.h"
 #include "text/strings.h"
 
 namespace checkfail {
@@ -50,6 +52,16 @@ Text event_field(const Event& event, std::string_view name) {
   return frame_field(event, name);
 }
 
+// Every value that a capture has among the events, separated by spaces.
+Text every_value(const std::vector<const Values*>* siblings, std::string_view name) {
+  std::vector<std::string> values;
+  for (const Values* captures : siblings != nullptr ? *siblings : std::vector<const Values*>()) {
+    if (const Text value = entry(captures, name); value && std::ranges::count(values, *value) == 0)
+      values.push_back(*value);
+  }
+  return unless_empty(join(values, " "));
+}
+
 }  // namespace
 
 const std::vector<std::string>& built_in_names() {
@@ -70,6 +82,10 @@ std::optional<std::string> Context::get(std::string_view name) const {
     return kept;
   }
   if (name.starts_with("event.")) return event != nullptr ? event_field(*event, name.substr(6)) : std::nullopt;
+  if (name.starts_with("package.")) return suspect_field(name, event, inventory(), tables());
+  if (name.starts_with("every.")) return every_value(siblings, name.substr(6));
+  if (const Text value = name.starts_with("env.") ? entry(variables, name.substr(4)) : std::nullopt)
+    return unless_empty(*value);
   if (name == "framework") return unless_empty(framework);
   if (name == "signature") return unless_empty(signature);
   if (name == "interpreter") return interpreter.empty() ? "python" : interpreter;
@@ -85,11 +101,26 @@ std::optional<std::string> Context::get(std::string_view name) const {
 
 std::optional<std::string> Context::look_up(std::string_view table, std::string_view key) const {
   const Table* rule = find_rule(book->tables, table);
-  if (rule == nullptr) return std::nullopt;
+  if (rule == nullptr) return computed_value(table, std::string(key), event, inventory(), tables());
   if (last_answers == nullptr || rule->match != Table::Match::pattern) return rule->find(key);
   const auto [last, fresh] = last_answers->try_emplace(rule);
   if (fresh || last->second.key != key) last->second = {std::string(key), rule->find(key)};
   return last->second.value;
+}
+
+std::optional<std::string> Context::variable(std::string_view name) const {
+  // The program may set a variable for itself, so what it printed comes first.
+  const auto logged = facts != nullptr ? facts->find("env." + std::string(name)) : Facts::const_iterator();
+  return facts != nullptr && logged != facts->end() ? Text(logged->second.value) : entry(variables, name);
+}
+
+const Inventory& Context::inventory() const {
+  static const Inventory none;
+  return packages != nullptr ? *packages : none;
+}
+
+LookUp Context::tables() const {
+  return [this](std::string_view table, std::string_view key) { return look_up(table, key); };
 }
 
 bool Context::seen(std::string_view signature_glob) const {

@@ -6,6 +6,8 @@
 #include <vector>
 
 #include "model/findings.h"
+#include "packages/metadata/inventory.h"
+#include "packages/package_rules.h"
 #include "rulebook/rules.h"
 
 namespace checkfail {
@@ -35,7 +37,17 @@ struct Context : Scope {
   std::optional<std::string> look_up(std::string_view table, std::string_view key) const override;
   bool seen(std::string_view signature_glob) const override;
 
+  // An environment variable of the job: empty if it is known to be unset, and nullopt if it is unknown.
+  std::optional<std::string> variable(std::string_view name) const;
+
+  const Inventory& inventory() const;  // An empty one if `packages` is null.
+  LookUp tables() const;               // It points to this context.
+
   const Rulebook* book;
+  const Inventory* packages = nullptr;
+  const Values* variables = nullptr;                     // Of the environment that crashed.
+  const std::vector<const Values*>* siblings = nullptr;  // The captures of every event with the origin's signature.
+  bool searching = false;                                // Package fixes will be tried.
   const Facts* facts = nullptr;
   const Values* captures = nullptr;
   const Event* event = nullptr;

@@ -129,7 +129,7 @@ void Fields::note_uses(const Term& term, const Place& place) const {
   if (term.type == Term::Type::name) loading_.note({Kind::name, term.text, place, loading_.signature});
   if (term.type != Term::Type::call) return;
   if (term.text == "seen") loading_.note({Kind::signature, term.arguments[0].text, place, -1, true});
-  if (term.text == "lookup") loading_.note({Kind::table, term.arguments[0].text, place});
+  if (term.text.starts_with("lookup")) loading_.note({Kind::table, term.arguments[0].text, place});
   if (term.pattern) pattern_of({.type = Node::Type::string, .text = term.arguments[1].text, .place = place});
   for (const Term& argument : term.arguments) note_uses(argument, place);
 }

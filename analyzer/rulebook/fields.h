@@ -10,7 +10,7 @@
 
 namespace checkfail {
 
-enum class Kind { cause, signature, probe, framework, table, name };
+enum class Kind { cause, signature, probe, framework, table, precondition, name };
 
 // A rule's use of an id or a name, to be checked once every file is loaded.
 struct Use {

@@ -120,6 +120,15 @@ MaybeValue look_up(const Arguments& arguments, const Scope& scope) {
   return text ? MaybeValue(Value{.text = std::move(*text), .trusted = true}) : std::nullopt;
 }
 
+MaybeValue look_up_each(const Arguments& arguments, const Scope& scope) {
+  std::vector<std::string> values;
+  for (const std::string_view key : split(arguments[1]->text, ' ')) {
+    auto value = scope.look_up(arguments[0]->text, key);
+    if (value && std::ranges::count(values, *value) == 0) values.push_back(std::move(*value));
+  }
+  return values.empty() ? std::nullopt : MaybeValue(Value{.text = join(values, " "), .trusted = true});
+}
+
 MaybeValue fits(const Pattern& pattern, const std::string& text) {
   return truth(pattern.matches(text));
 }
@@ -181,6 +190,7 @@ const std::map<std::string_view, Function>& functions() {
       {"first", {0, first_known, true}},
       {"seen", {1, [](A a, S scope) { return MaybeValue(truth(scope.seen(a[0]->text))); }}},
       {"lookup", {2, look_up}},
+      {"lookup_each", {2, look_up_each}},
       {"extract", {.arity = 2, .search = extract}},
       {"concat", {0, concatenate}},
       {"lower", {1, [](A a, S) { return MaybeValue(Value{lowered(a[0]->text)}); }}},
@@ -210,7 +220,7 @@ Term make_call(std::string_view name, std::vector<Term> arguments) {
   const std::size_t arity = call.function->arity;
   if (arity != 0 && call.arguments.size() != arity)
     throw SyntaxError(call.text + "() takes " + counted(static_cast<std::int64_t>(arity), "argument"));
-  if ((name == "seen" || name == "lookup") && call.arguments[0].type != Term::Type::literal)
+  if ((name == "seen" || name.starts_with("lookup")) && call.arguments[0].type != Term::Type::literal)
     throw SyntaxError(call.text + "() takes a quoted id as its first argument");
   if (call.function->search != nullptr) {
     const Term& source = call.arguments[1];

@@ -4,7 +4,7 @@
 #include <span>
 
 #include "rulebook/fields.h"
-#include "rulebook/functions.h"
+#include "rulebook/fix_reader.h"
 #include "rulebook/quantities.h"
 #include "rulebook/references.h"
 #include "search/required_literals.h"
@@ -31,57 +31,6 @@ Pattern triggered_pattern(Fields& fields, const Node& node) {
                    "or set events_only in a signature");
   }
   return pattern;
-}
-
-// A command must be safe to paste whatever the log contains.
-void check_command(Fields& fields, const Template& command, const Place& place) {
-  // The package's replacement is installed first, so that a failed download leaves the environment as it was.
-  static const Pattern removes(R"(\b(?:pip uninstall|(?:conda|mamba|uv) (?:remove|uninstall))\b)");
-  static const Pattern replaces(R"(\binstall [^&|;]*&&[^&|;]*\b(?:uninstall|remove) [^&|;]*&&[^&|;]*\binstall )");
-  if (fields.loading().file->built_in && removes.matches(command.source()) && !replaces.matches(command.source()))
-    fields.problem(place, "this can leave a package removed; install its replacement both before and after, with &&");
-
-  static const Pattern installs(R"(\b(?:install|add|uninstall|remove)\b[^&|;]*$)");
-  std::string before;
-  for (const Template::Part& part : command.parts()) {
-    before += part.text;
-    if (!part.placeholder || is_trusted(part.placeholder.root())) continue;
-    char quote = 0;
-    for (const char c : before) {
-      if (c == quote) {
-        quote = 0;
-      } else if (quote == 0 && (c == '"' || c == '\'')) {
-        quote = c;
-      }
-    }
-    if (quote != 0)
-      fields.problem(place, "a placeholder is inside quotes; checkfail quotes it, so move it out of them");
-    if (installs.matches(before))
-      fields.problem(
-          place, "a package's name or version must not come from the log; take it from lookup(), major() or minor()");
-  }
-}
-
-FixRule read_fix(Fields& fields) {
-  fields.require({"text"});
-  FixRule fix{.when = fields.expression("when"),
-              .text = fields.sentence("text"),
-              .command = fields.sentence("command"),
-              .warning = fields.text("warning"),
-              .fallback = fields.flag("fallback")};
-  for (const Node* entry : fields.entries("sets")) {
-    if (!std::all_of(entry->key.begin(), entry->key.end(), is_word))
-      fields.problem(entry->key_place, "this is not a valid variable name; use letters, digits and '_'");
-    fix.sets.emplace_back(entry->key, fields.template_of(entry->text, entry->place));
-  }
-  fix.trial = fields.reference("try", Kind::probe);
-  if (!fix.trial.empty()) fields.require({"sets"});
-  if (!fields.loading().file->trusted) fix.trial.clear();  // LD_PRELOAD or similar would run the repository's code.
-  if (!fix.sets.empty() && !fix.command.empty())
-    fields.problem(fields.place(), "the command is generated from `sets`; remove `command`");
-  if (fields.loading().compile_patterns && !fix.command.empty())
-    check_command(fields, fix.command, fields.find("command")->place);
-  return fix;
 }
 
 std::vector<Example> read_examples(Fields& fields, std::string_view key) {
@@ -174,9 +123,11 @@ CauseRule read_cause(Fields& fields) {
   rule.probes = fields.references("probes", Kind::probe);
   fields.tables("evidence", [&](Fields& inner) {
     inner.require({"effect", "when", "text"});
-    const auto effect = inner.choice("effect", {"supports", "weakens", "rules-out", "confirms"});
-    rule.evidence.push_back(
-        {static_cast<Effect>(effect.value_or(0)), inner.expression("when"), inner.sentence("text")});
+    const auto effect = inner.choice("effect", {"supports", "weakens", "rules-out", "confirms", "explains"});
+    EvidenceRule evidence{static_cast<Effect>(effect.value_or(0)), inner.expression("when"), inner.sentence("text")};
+    if (evidence.effect == Effect::explains)
+      inner.tables("fix", [&](Fields& fix) { evidence.fixes.push_back(read_fix(fix)); });
+    rule.evidence.push_back(std::move(evidence));
   });
   fields.tables("fix", [&](Fields& inner) { rule.fixes.push_back(read_fix(inner)); });
   return rule;
@@ -288,6 +239,7 @@ ProbeRule read_probe(Fields& fields) {
   rule.watched = fields.flag("watched");
   rule.makes_context = fields.flag("makes_context");
   for (const Node* entry : fields.entries("compares")) rule.compares.emplace_back(entry->key, entry->text);
+  rule.wanted = fields.expression("wanted");
   rule.contradicts = fields.expression("contradicts");
   for (const Node* entry : fields.entries("arguments"))
     rule.arguments.emplace_back(entry->key, fields.expression_of(*entry));
@@ -327,6 +279,11 @@ void read_file(const Node& document, Loading& loading, Rulebook& book) {
     top.tables("table", [&](Fields& fields) { book.tables.push_back(read_table(fields)); });
     top.tables("framework", [&](Fields& fields) { book.frameworks.push_back(read_framework(fields)); });
     top.tables("probe", [&](Fields& fields) { book.probes.push_back(read_probe(fields)); });
+    top.tables("precondition", [&](Fields& fields) {
+      fields.require({"when"});
+      book.preconditions.push_back(
+          {fields.id("id"), fields.place(), fields.expression("when"), fields.pattern("words")});
+    });
     top.tables("frames", [&](Fields& fields) {
       fields.require({"patterns"});
       const std::string kind = fields.id("kind");

@@ -7,6 +7,8 @@
 #include <map>
 #include <set>
 
+#include "packages/computed_tables.h"
+#include "packages/suspects.h"
 #include "rulebook/context.h"
 #include "text/strings.h"
 
@@ -33,6 +35,9 @@ Names captures_of(const Signature& signature) {
 class NameChecker {
  public:
   explicit NameChecker(const Rulebook& book) : book_(book), shared_(built_in_names().begin(), built_in_names().end()) {
+    shared_.insert(suspect_fields().begin(), suspect_fields().end());
+    shared_.insert("installer.conda");
+    open_prefixes_ = {"every.", "env."};
     for (const FactRule& rule : book.facts) {
       add_groups(rule.pattern, any_capture_);
       if (rule.after) add_groups(*rule.after, any_capture_);
@@ -96,12 +101,15 @@ void check_references(const Rulebook& book, const std::vector<Use>& uses, std::v
   claim_ids(book.tables, book, taken[1], problems);
   claim_ids(book.frameworks, book, taken[2], problems);
 
-  const std::array<std::pair<std::string, std::vector<std::string>>, 5> defined{{
+  std::vector<std::string> tables = ids_of(book.tables);
+  tables.insert(tables.end(), computed_tables().begin(), computed_tables().end());
+  const std::array<std::pair<std::string, std::vector<std::string>>, 6> defined{{
       {"cause", ids_of(book.causes)},
       {"signature", ids_of(book.signatures)},
       {"probe", ids_of(book.probes)},
       {"framework", ids_of(book.frameworks)},
-      {"table", ids_of(book.tables)},
+      {"table", tables},
+      {"precondition", ids_of(book.preconditions)},
   }};
   const NameChecker names(book);
   for (const Use& use : uses) {

@@ -4,6 +4,7 @@
 #include <array>
 
 #include "rulebook/quantities.h"
+#include "text/strings.h"
 
 namespace checkfail {
 
@@ -39,6 +40,46 @@ std::vector<std::string> Rulebook::causes_decided_by(const std::string& probe) c
     if (std::ranges::count(cause.probes, probe) > 0) ids.push_back(cause.id);
   }
   return ids;
+}
+
+std::string FixRule::package_sketch() const {
+  std::vector<std::string> words;
+  for (const auto& [verb, names] : {std::pair("install", &install),
+                                    {"upgrade", &upgrade},
+                                    {"reinstall", &reinstall},
+                                    {"in place of", &replaces},
+                                    {"built for", &build}}) {
+    if (!names->empty()) words.insert(words.end(), {verb, names->sketch()});
+  }
+  if (!options.empty()) words.push_back(words.empty() ? "install " + options : options);
+  return join(words, " ");
+}
+
+bool Precondition::is_assumed_by(const FixRule& fix) const {
+  if (std::ranges::count(fix.assumes, id) > 0) return true;
+  if (!words) return false;
+  const std::vector<std::string> own = fix.when ? fix.when.names() : std::vector<std::string>();
+  if (std::ranges::find_first_of(own, when.names()) != own.end()) return false;
+  const auto is_set = [&](const auto& variable) { return words->matches(variable.first); };
+  return words->matches(fix.text.source()) || words->matches(fix.command.source()) ||
+         words->matches(fix.install.source()) || std::ranges::any_of(fix.sets, is_set);
+}
+
+std::vector<std::string> Rulebook::variables_read() const {
+  std::vector<std::string> names;
+  const auto add = [&](const std::vector<FixRule>& fixes) {
+    for (const FixRule& fix : fixes) {
+      for (const auto& variable : fix.sets) names.push_back(variable.first);
+    }
+  };
+  for (const Signature& signature : signatures) add(signature.fixes);
+  for (const CauseRule& cause : causes) add(cause.fixes);
+  for (const Derivation& rule : derivations) {
+    for (const std::string& name : rule.when ? rule.when.names() : std::vector<std::string>()) {
+      if (name.starts_with("env.")) names.push_back(name.substr(name.find('.') + 1));
+    }
+  }
+  return names;
 }
 
 bool Rulebook::is_line(LineKind kind, std::string_view text) const {

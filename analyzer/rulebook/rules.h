@@ -28,6 +28,34 @@ struct FixRule {
   bool fallback = false;
   std::vector<std::pair<std::string, Template>> sets;  // Environment variables, in place of a command.
   std::string trial;                                   // The probe that they should make pass.
+  bool next = false;                                   // It only finds out more.
+  std::vector<std::string> assumes;                    // Ids of preconditions.
+  Template install;
+  Template upgrade;
+  Template reinstall;
+  Template replaces;
+  Template build;
+  std::string options;
+  bool search = false;
+  bool trusted = false;
+
+  bool changes_packages() const {
+    return !install.empty() || !upgrade.empty() || !reinstall.empty() || !options.empty();
+  }
+
+  // Its package change in words, for showing the rule without a crash: "install numpy<2". Empty if it has none.
+  std::string package_sketch() const;
+};
+
+// What some advice takes for granted. The advice is dropped where `when` is false.
+struct Precondition {
+  std::string id;
+  Place place;
+  Expression when;
+  std::optional<Pattern> words;
+
+  // Whether the fix lists it, or implies it by its words and leaves it out of its own condition.
+  bool is_assumed_by(const FixRule& fix) const;
 };
 
 struct Example {
@@ -76,12 +104,13 @@ struct Signature {
   std::vector<Example> ignores;
 };
 
-enum class Effect { supports, weakens, rules_out, confirms };
+enum class Effect { supports, weakens, rules_out, confirms, explains };
 
 struct EvidenceRule {
   Effect effect = Effect::supports;
   Expression when;
   Template text;
+  std::vector<FixRule> fixes;  // For Effect::explains: they replace the signature's and the cause's.
 };
 
 struct CauseRule {
@@ -162,6 +191,7 @@ struct ProbeRule {
   std::vector<std::string> after;
   std::vector<std::pair<Expression, std::string>> skips;  // A condition, and the reason.
   Expression contradicts;
+  Expression wanted;     // For which origins it runs, whatever their causes.
   bool watched = false;  // Its observations come from watching a live job, not from checkfail-probe.
   bool makes_context = false;
   std::vector<std::pair<std::string, std::string>> compares;  // An observation that nodes should share, and its label.
@@ -181,10 +211,12 @@ struct Rulebook {
   std::vector<FrameworkRule> frameworks;
   std::vector<FrameRule> frames;
   std::vector<ProbeRule> probes;
+  std::vector<Precondition> preconditions;
   std::vector<std::string> notes;  // For every report: which project rules were used, or refused.
 
   std::vector<std::string> signatures_of(const std::string& cause) const;  // Ids of those that can produce it.
   std::vector<std::string> causes_decided_by(const std::string& probe) const;
+  std::vector<std::string> variables_read() const;  // The environment variables that fixes set or derived facts read.
   bool is_line(LineKind kind, std::string_view text) const;
   bool trusts(const Place& place) const { return files[static_cast<std::size_t>(place.file)].trusted; }
 };

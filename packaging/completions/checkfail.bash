@@ -46,7 +46,7 @@ _checkfail() {
     fi
   done
 
-  local formats='text markdown json' flags='--format --probe --no-probe --python --program --via --probes
+  local formats='text markdown json' flags='--format --probe --no-probe --try --python --program --via --probes
     --probe-timeout --rules --status --tee --exit-code --slurm-job --help --version'
   case ${operands[0]:-} in
     probe) flags+=' --slurm --nodes --passive' formats+=' jsonl' ;;

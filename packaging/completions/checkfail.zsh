@@ -43,6 +43,7 @@ _checkfail() {
     "--format=[the form of the report]:format:($formats)" \
     '(--no-probe --probes)--probe[it crashed here, so run the probes and let them count]' \
     '(--probe)--no-probe[run no probe]' \
+    '(--no-probe --probes)--try[test package fixes in a temporary overlay]' \
     '(--probes)--python=[it crashed under this interpreter]:interpreter:_files' \
     '(--probes)--program=[this program crashed]:program:_files' \
     '(--probes)--via=[it crashed behind this command]:command prefix:' \

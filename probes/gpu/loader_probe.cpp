@@ -95,6 +95,11 @@ Verdict library_loader(const Request& request) {
   Resolved resolved;
   for (const std::string& name : names) resolve(loader, name, "", resolved);
   for (const auto& [name, copies] : resolved) observe("loader.file." + name, describe(copies));
+  std::vector<std::string> absent;
+  for (const auto& [name, copies] : resolved) {
+    if (copies.empty()) absent.push_back(name);
+  }
+  if (!absent.empty()) observe("loader.all_missing", join(absent, " "));
 
   // The library named in the log goes first, so that another failure does not hide it.
   const std::string asked = request.argument("soname");

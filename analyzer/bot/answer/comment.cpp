@@ -60,6 +60,14 @@ std::string add_answer(const Diagnosis& diagnosis, Sections& sections) {
       more += (more.empty() ? "**More to try.** " : "") + markdown::fix(cause.fixes[i]);
     }
   }
+  for (const Fix& step : cause.next) {
+    const std::string text = "**Next.** " + markdown::fix(step);
+    if (cause.fixes.empty()) {
+      sections.push_back(text);
+    } else {
+      more += text;
+    }
+  }
   return more;
 }
 
@@ -81,8 +89,8 @@ std::size_t add_candidates(const Verdict& verdict, Sections& sections) {
     sections.push_back(
         fmt::format("The report lacks {}. **Could you run this where it crashed, and paste the output?**\n\n{}",
                     prose(in_words(question->subjects)), fenced(join(question->commands, "\n"), "sh")));
-  } else if (!diagnosis.causes[0].decide.empty()) {
-    sections.push_back("**To be sure.** " + prose(diagnosis.causes[0].decide) + "\n\n");
+  } else if (const std::string steps = next_steps_of(diagnosis.causes[0]); !steps.empty()) {
+    sections.push_back("**To be sure.** " + prose(steps) + "\n\n");
   }
   return told;
 }

@@ -26,7 +26,7 @@ Findings read_report(const std::string& title, const std::vector<NamedText>& tex
 // A fix is generic if its cause suggests it, in the same words, for every crash.
 bool has_specific_fix(const Cause& cause, const Rulebook& book) {
   const std::vector<FixRule>& rules = find_rule(book.causes, cause.id)->fixes;
-  return std::any_of(cause.fixes.begin(), cause.fixes.end(), [&](const Fix& fix) {
+  return !cause.next.empty() || std::any_of(cause.fixes.begin(), cause.fixes.end(), [&](const Fix& fix) {
     return !fix.command.empty() || std::none_of(rules.begin(), rules.end(), [&](const FixRule& rule) {
       return !rule.when && rule.text.source() == fix.text;
     });

@@ -62,6 +62,7 @@ ProbeResult run_probe(const std::string& program, const ProbeRequest& request, c
     return result;
   }
   ChildRequest launch{{program, encode(request, environment, time_limit)}, request.environment, time_limit};
+  launch.max_channel_bytes = 16UL << 20U;  // The inventory of a thousand packages takes more than a megabyte.
   launch.environment.insert(environment.variables.begin(), environment.variables.end());
   const ChildResult child = run_child(environment.via.empty() ? launch : carried_via(environment.via, launch));
 

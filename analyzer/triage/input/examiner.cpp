@@ -110,7 +110,7 @@ void Examiner::describe_cause(const Diagnosis& diagnosis, Report& report) const 
   }
   if (detail_ != Detail::page) return;
   report.why = shown(join(cause.evidence, " "), max_sentence_bytes);
-  report.decide = shown(cause.decide, max_sentence_bytes);
+  report.decide = shown(next_steps_of(cause), max_sentence_bytes);
   for (const Fix& fix : cause.fixes) {
     const RedactedCommand command = redact_ ? redact_command(fix.command) : RedactedCommand{fix.command};
     report.fixes.push_back({shown(fix.text, max_sentence_bytes), printable(command.text), shown(fix.warning)});

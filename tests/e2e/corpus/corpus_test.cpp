@@ -53,27 +53,14 @@ TEST_CASE("a batch script's closing line never clears a traceback", "[corpus]") 
   CHECK(checked > 40);
 }
 
-TEST_CASE("no fix removes a package without installing its replacement first", "[corpus]") {
-  const Pattern replaces(R"( install .*&&.* uninstall .*&&.* install )");
-  const auto check = [&](const std::vector<FixRule>& fixes) {
-    for (const FixRule& fix : fixes) {
-      const std::string command(fix.command.source());
-      INFO(command);
-      if (command.find("uninstall") != std::string::npos) CHECK(replaces.matches(command));
-    }
-  };
-  for (const CauseRule& cause : built_in_rules().causes) check(cause.fixes);
-  for (const Signature& signature : built_in_rules().signatures) check(signature.fixes);
-}
-
-TEST_CASE("every cause has a log in the corpus, an explanation and a fix", "[corpus]") {
+TEST_CASE("every cause has a log in the corpus, an explanation, and a fix or a next step", "[corpus]") {
   std::set<std::string> shown;
   for (const CorpusLog& entry : corpus()) {
     INFO(entry.name);
     const Diagnosis diagnosis = diagnose(entry.log);
     if (diagnosis.causes.empty()) continue;
     shown.insert(diagnosis.causes[0].id);
-    CHECK_FALSE(diagnosis.causes[0].fixes.empty());
+    CHECK(diagnosis.causes[0].fixes.size() + diagnosis.causes[0].next.size() > 0);
   }
   for (const CauseRule& cause : built_in_rules().causes) {
     INFO(cause.id);
