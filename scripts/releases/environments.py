@@ -52,6 +52,8 @@ def install(package: Package, release: Release, series: str, work: Path) -> Path
         run("uv", "venv", "--no-project", "--system-site-packages", "--python", base, folder)
     cutoff = datetime.fromisoformat(release.uploaded) + timedelta(days=3)
     wanted = [f"{package.wheel or package.name}=={release.version}", *package.extras]
+    if package.on_torch:
+        wanted.append("setuptools")  # Older releases import pkg_resources without requiring it.
     if package.name == "jax":
         wanted.append(f"jaxlib<={release.version}")  # Until 0.4.30 it was only an extra.
     if package.name == "torchaudio":

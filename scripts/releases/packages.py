@@ -50,7 +50,7 @@ PACKAGES = (
     Package("timm", ("timm",), on_torch=True),
     Package("pytorch-lightning", ("pytorch_lightning",), on_torch=True, skip=r"\.demos\b"),
     Package("flax", ("flax",)),
-    Package("keras", ("keras",), extras=("jax",), skip=r"\.src\.", imported_since="2023-11-28"),
+    Package("keras", ("keras",), extras=("jax", "jaxlib"), skip=r"\.src\.", imported_since="2023-11-28"),
     Package(
         "tensorflow",
         ("tensorflow",),
