@@ -88,7 +88,9 @@ Analysis::Analysis(const Rulebook& book, const Findings& findings, Machine machi
     found_ = find_origin(judged_, findings);
   }
   for (const Judgement& judgement : judged_) {
-    if (origin() != nullptr && judgement.signature == origin()->signature) siblings_.push_back(&judgement.captures);
+    if (origin() == nullptr || judgement.signature == nullptr || judgement.signature != origin()->signature) continue;
+    siblings_.push_back(&judgement.captures);
+    if (origin()->event->frames.empty() && !judgement.event->frames.empty()) traceback_ = judgement.event;
   }
 }
 
@@ -100,6 +102,8 @@ Context Analysis::context() const {
   result.packages = machine_.packages ? &*machine_.packages : &logged_packages_;
   result.variables = &machine_.variables;
   result.siblings = &siblings_;
+  result.origin_traceback = traceback_;
+  if (traceback_ != nullptr) result.origin_without_frames = origin()->event;
   result.interpreter = result.packages->python;
   return origin() != nullptr ? focus(result, *origin()) : result;
 }

@@ -56,6 +56,7 @@ class Analysis {
   Machine machine_;
   Inventory logged_packages_;  // Used if the machine's are unknown.
   std::vector<const Values*> siblings_;
+  const Event* traceback_ = nullptr;  // If the origin has no frames: the last event of its signature that has.
   std::string framework_;
   Facts facts_;
   std::set<std::string> seen_;

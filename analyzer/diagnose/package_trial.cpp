@@ -6,7 +6,8 @@
 #include <set>
 
 #include "diagnose/fixes.h"
-#include "packages/pins.h"
+#include "packages/catalog.h"
+#include "packages/overlay_effect.h"
 #include "packages/suspects.h"
 #include "text/strings.h"
 #include "text/utf8.h"
@@ -14,7 +15,8 @@
 namespace checkfail {
 namespace {
 
-constexpr int max_attempts = 14;
+constexpr int max_attempts = 20;
+constexpr int max_additions = 4;
 constexpr int steps_within_a_major = 3;
 
 std::vector<std::string> identifiers_in(std::string_view list) {
@@ -53,16 +55,23 @@ std::string last_error_in(const std::string& output) {
   return clip(collapse_space(line), 160);
 }
 
+std::string error_without_paths(const std::string& output) {
+  const std::string error = last_error_in(output);
+  return error.substr(0, error.find_first_of("(/["));
+}
+
 class PackageTrial {
  public:
   enum class Verdict { works, fails, shows_nothing, cannot_try };
 
-  PackageTrial(const Context& context, const Overlay& overlay) : context_(context), overlay_(overlay) {}
+  PackageTrial(const Context& context, const Overlay& overlay, const Rediagnose& rediagnose)
+      : context_(context), overlay_(overlay), rediagnose_(rediagnose) {}
 
   // Only an import that fails now can show anything.
   bool find_failing(const std::vector<Import>& imports) {
     const OverlayResult result = overlay_({.imports = imports}, context_.inventory());
     if (result.failed_import) failing_ = imports.at(*result.failed_import);
+    errors_seen_ = {error_without_paths(result.output)};
     if (result.status == OverlayResult::Status::unavailable) give_up(result.output);
     return result.status != OverlayResult::Status::unavailable;
   }
@@ -72,7 +81,7 @@ class PackageTrial {
     PackageChange change = fix.packages->change;
     for (int steps = 1; attempts_ < max_attempts && (failing_ || !fix.packages->search); ++steps) {
       chosen_.reset();
-      const Verdict verdict = attempt(fix, change);
+      const Verdict verdict = attempt(fix, change, fix.packages->text, 0);
       if (verdict != Verdict::fails || !fix.packages->search || !chosen_) return verdict;
       const bool by_major = steps >= steps_within_a_major && chosen_->release[0] > 0;
       change.install[0] =
@@ -98,7 +107,7 @@ class PackageTrial {
     return Verdict::cannot_try;
   }
 
-  Verdict attempt(Fix& fix, const PackageChange& change) {
+  Verdict attempt(Fix& fix, const PackageChange& change, const std::string& text, int additions) {
     auto plan = plan_in(change, context_);
     if (!plan || plan->risk == PlanRisk::breaks) return Verdict::shows_nothing;
     // A replacement's last step leaves the same files as all of them together.
@@ -117,24 +126,54 @@ class PackageTrial {
       return Verdict::fails;
     }
 
-    const Values moved = moved_in(result, step);
-    if (!change.install.empty()) {
-      const auto first = moved.find(parse_requirement(change.install[0])->name);
-      if (first != moved.end()) chosen_ = parse_version(first->second);
+    const OverlayEffect effect = effect_of(result, step, context_.inventory(), context_.tables());
+    if (additions == 0 && !change.install.empty()) {
+      const auto first = effect.moved.find(parse_requirement(change.install[0])->name);
+      if (first != effect.moved.end()) chosen_ = parse_version(first->second);
     }
-    if (const std::string harm = harm_of(result, step); !harm.empty() || moved.empty()) {
-      failures_.push_back(fmt::format("{} {}", asked, moved.empty() ? "changes nothing" : harm));
+    const bool can_add = additions < max_additions && attempts_ < max_attempts;
+    if (!effect.broken.empty() && can_add && std::ranges::count(change.follow, effect.broken) == 0 &&
+        !context_.look_up("package-role", effect.broken)) {
+      PackageChange wider = change;
+      wider.follow.push_back(effect.broken);
+      return attempt(fix, wider, text, additions + 1);
+    }
+    if (!effect.harm.empty() || effect.moved.empty()) {
+      failures_.push_back(fmt::format("{} {}", asked, effect.moved.empty() ? "changes nothing" : effect.harm));
       return Verdict::fails;
     }
-    if (result.failed_import) {
-      // A caller that no longer uses the name would cure the program, though the name is still missing.
-      const std::string provider = package_of(failing_->module, context_.inventory(), context_.tables());
-      if (!provider.empty() && !moved.contains(provider) && is_look_up_only()) return Verdict::shows_nothing;
+    if (!result.failed_import) {
+      record(fix, text, *plan, effect.moved);
+      return Verdict::works;
+    }
+    // A caller that no longer uses the name would cure the program, though the name is still missing.
+    const std::string provider = package_of(failing_->module, context_.inventory(), context_.tables());
+    if (!provider.empty() && !effect.moved.contains(provider) && is_look_up_only()) return Verdict::shows_nothing;
+    if (can_add && change.reinstall.empty() && change.replaces.empty() && !fix.packages->search) {
+      const Verdict verdict = attempt_next_error(fix, change, text, additions, result.output, effect.after);
+      if (verdict == Verdict::works || verdict == Verdict::cannot_try) return verdict;
+    }
+    if (additions == 0 || !change.follow.empty())
       failures_.push_back(fmt::format("with {}, {}", asked, last_error_in(result.output)));
-      return Verdict::fails;
+    return Verdict::fails;
+  }
+
+  // Old code in a new environment often has several errors, one behind the other.
+  Verdict attempt_next_error(Fix& fix, const PackageChange& change, const std::string& text, int additions,
+                             const std::string& output, const Inventory& packages) {
+    if (!rediagnose_ || !errors_seen_.insert(error_without_paths(output)).second) return Verdict::fails;
+    for (const Fix& next : rediagnose_(output, packages)) {
+      if (!next.packages || !next.sets.empty() || attempts_ >= max_attempts) continue;
+      const PackageChange& more = next.packages->change;
+      if (!more.reinstall.empty() || !more.replaces.empty()) continue;
+      PackageChange both = change;
+      both.install.insert(both.install.end(), more.install.begin(), more.install.end());
+      both.upgrade.insert(both.upgrade.end(), more.upgrade.begin(), more.upgrade.end());
+      const Verdict verdict =
+          attempt(fix, both, text + " For the error that follows: " + next.packages->text, additions + 1);
+      if (verdict == Verdict::works || verdict == Verdict::cannot_try) return verdict;
     }
-    record(fix, *plan, moved);
-    return Verdict::works;
+    return Verdict::fails;
   }
 
   bool is_look_up_only() const {
@@ -143,49 +182,8 @@ class PackageTrial {
            !context_.get("package.importing");
   }
 
-  // conda's overlay holds every package, and not only those that it changed.
-  Values moved_in(const OverlayResult& result, const InstallStep& step) const {
-    Values moved;
-    for (const Distribution& now : result.installed) {
-      const Distribution* before = context_.inventory().find(now.name);
-      const bool reinstalled =
-          step.kind == InstallStep::Kind::reinstall && before != nullptr &&
-          std::ranges::count(step.requirements, step.conda ? before->conda_name : now.name, &Requirement::name) > 0;
-      if (before == nullptr || before->version != now.version || reinstalled) moved[now.name] = now.version;
-    }
-    return moved;
-  }
-
-  // What else the install would break or replace; empty if nothing.
-  std::string harm_of(const OverlayResult& result, const InstallStep& step) const {
-    const Inventory& before = context_.inventory();
-    Inventory after = before;
-    for (const Distribution& now : result.installed) {
-      Distribution& entry = after.installed[now.name];
-      const auto is_it = [&](const Requirement& asked) {
-        return asked.name == now.name || asked.name == entry.conda_name;
-      };
-      if (!entry.name.empty() && entry.version != now.version &&
-          context_.look_up("package-role", now.name) == "framework" && std::ranges::none_of(step.requirements, is_it))
-        return "would replace " + now.name;
-      if (entry.version != now.version)
-        entry = {.name = now.name,
-                 .version = now.version,
-                 .installer = step.conda ? "conda" : "pip",
-                 .declared = now.declared};
-    }
-    apply_markers(after);
-    std::set<std::pair<std::string, std::string>> known;
-    for (const Conflict& conflict : conflicts_in(before)) known.emplace(conflict.requirer, conflict.requirement.name);
-    for (const Conflict& conflict : conflicts_in(after)) {
-      if (!known.contains({conflict.requirer, conflict.requirement.name}))
-        return "would break a requirement: " + conflict.text;
-    }
-    return "";
-  }
-
   // The command then asks for the very releases that were tried.
-  void record(Fix& fix, PackagePlan& plan, const Values& moved) const {
+  void record(Fix& fix, const std::string& text, PackagePlan& plan, const Values& moved) const {
     constexpr std::size_t max_named = 5;
     const bool plain = plan.command == command_for(plan.steps, context_.inventory(), false);
     std::vector<std::string> names;
@@ -198,13 +196,12 @@ class PackageTrial {
     }
     if (moved.size() > max_named) names.push_back(fmt::format("{} more", moved.size() - max_named));
     if (plain) {
+      std::erase_if(plan.steps.back().options,
+                    [](const std::string& option) { return option.starts_with("--upgrade"); });
       plan.command = command_for(plan.steps, context_.inventory(), false);
       if (fix.packages->change.replaces.empty()) plan.summary.clear();
     }
-    fix = {.text = fix.packages->text,
-           .command = fix.packages->variables,
-           .warning = fix.packages->warning,
-           .sets = fix.sets};
+    fix = {.text = text, .command = fix.packages->variables, .warning = fix.packages->warning, .sets = fix.sets};
     apply_plan(fix, plan);
     fix.tried = failing_ ? fmt::format("in an overlay with {}, {} works, and no other package's requirements break",
                                        join(names, ", "), statement_of(*failing_))
@@ -216,6 +213,8 @@ class PackageTrial {
 
   const Context& context_;
   const Overlay& overlay_;
+  const Rediagnose& rediagnose_;
+  std::set<std::string> errors_seen_;
   std::optional<Import> failing_;
   std::optional<Version> chosen_;  // Of the first package, in the last attempt.
   int attempts_ = 0;
@@ -229,15 +228,17 @@ std::vector<Import> imports_to_repeat(const std::vector<Judgement>& events, cons
   std::vector<Import> imports;
   const auto add = [&](const std::optional<Import>& import) {
     if (!import || contains(import->module, "__main__")) return;
-    if (context.inventory().provider_of(import->module) != nullptr ||
-        context.look_up("requirement-for", import->module))
+    const std::string& module = import->module;
+    if (context.inventory().provider_of(module) != nullptr || !cataloged_package(module).empty() ||
+        context.look_up("requirement-for", module) ||
+        context.look_up("standard-module", module.substr(0, module.find('.'))))
       imports.push_back(*import);
   };
   if (context.event == nullptr) return imports;
   // A lazy module wraps the failure in an exception of its own, and only that one's traceback has the user's line.
   for (const Judgement& judgement : events) {
     const Event& event = *judgement.event;
-    if (&event != context.event && (event.chain == 0 || event.chain != context.event->chain)) continue;
+    if (&event != context.traceback() && (event.chain == 0 || event.chain != context.event->chain)) continue;
     const auto own = std::ranges::find_if(
         event.frames, [&](const Frame& frame) { return context.look_up("file-owner", frame.file) == "program"; });
     if (own != event.frames.end()) add(import_in(own->code));
@@ -248,11 +249,11 @@ std::vector<Import> imports_to_repeat(const std::vector<Judgement>& events, cons
 }
 
 std::vector<std::string> try_package_fixes(Cause& cause, const std::vector<Import>& imports, const Context& context,
-                                           const Overlay& overlay) {
+                                           const Overlay& overlay, const Rediagnose& rediagnose) {
   using Verdict = PackageTrial::Verdict;
   if (std::ranges::none_of(cause.fixes, [](const Fix& fix) { return fix.packages.has_value(); }))
     return {"--try had no package fix to test"};
-  PackageTrial trial(context, overlay);
+  PackageTrial trial(context, overlay, rediagnose);
   bool going = trial.find_failing(imports);
   std::vector<Fix> kept;
   for (Fix& fix : cause.fixes) {

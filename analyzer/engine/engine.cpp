@@ -1,5 +1,6 @@
 #include "engine/engine.h"
 
+#include "collect/collector.h"
 #include "diagnose/package_trial.h"
 #include "diagnose/trial.h"
 #include "model/error.h"
@@ -61,6 +62,13 @@ ProbeReport with_wanted_probes(const Analysis& analysis, ProbeReport report, con
   return report;
 }
 
+std::vector<Fix> fixes_for_output(const std::string& output, const Inventory& packages, const Rulebook& book) {
+  Findings findings = collect_bytes("<output>", output, make_matcher(book));
+  add_package_facts(packages, Context(book).tables(), findings.facts);
+  const Diagnosis diagnosis = Analysis(book, findings, {packages}).conclude();
+  return leading_cause(diagnosis) != nullptr ? diagnosis.causes[0].fixes : std::vector<Fix>();
+}
+
 void try_packages(Diagnosis& diagnosis, const Analysis& analysis, const Overlay& overlay) {
   const Context context = analysis.context();
   std::vector<std::string> notes{
@@ -68,8 +76,11 @@ void try_packages(Diagnosis& diagnosis, const Analysis& analysis, const Overlay&
   if (leading_cause(diagnosis) == nullptr) {
     notes = {"--try had no package fix to test"};
   } else if (context.inventory().complete) {
-    notes =
-        try_package_fixes(diagnosis.causes[0], imports_to_repeat(analysis.last_attempt(), context), context, overlay);
+    const auto rediagnose = [&](const std::string& output, const Inventory& packages) {
+      return fixes_for_output(output, packages, *context.book);
+    };
+    notes = try_package_fixes(diagnosis.causes[0], imports_to_repeat(analysis.last_attempt(), context), context,
+                              overlay, rediagnose);
   }
   diagnosis.notes.insert(diagnosis.notes.end(), notes.begin(), notes.end());
 }

@@ -13,6 +13,7 @@ struct PackageChange {
   std::vector<std::string> replaces;
   std::string build;
   std::string options;
+  std::vector<std::string> follow;  // Named without a version, so that the installer moves them too if it must.
 };
 
 }  // namespace checkfail

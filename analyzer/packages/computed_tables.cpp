@@ -39,6 +39,34 @@ std::string contemporary(const std::string& caller, const std::string& provider,
   return last != nullptr ? fmt::format("{}<={}", caller, last->version.text()) : "";
 }
 
+// The date of the installed series' first release; empty if the tables do not have it.
+std::string_view series_date(const Distribution& installed) {
+  const auto version = parse_version(installed.version);
+  const std::string_view package = installed.modules.empty() ? installed.name : cataloged_package(installed.modules[0]);
+  for (const Release& release : releases_of(package)) {
+    if (version && release.version.series(2) == version->series(2)) return release.date;
+  }
+  return "";
+}
+
+// The package's dependency whose series is the most recent, as a requirement for an earlier one.
+std::string newest_dependency(const std::string& package, bool only_if_later, const Inventory& inventory,
+                              const LookUp& look_up) {
+  const Distribution* user = inventory.find(package);
+  if (user == nullptr || (only_if_later && series_date(*user).empty())) return "";
+  std::string_view latest = only_if_later ? series_date(*user) : "";
+  std::string found;
+  for (const Requirement& requirement : user->requirements) {
+    const Distribution* dependency = inventory.find(requirement.name);
+    if (dependency == nullptr || look_up("package-role", dependency->name).value_or("abi") != "abi" ||
+        series_date(*dependency) <= latest)
+      continue;
+    latest = series_date(*dependency);
+    found = fmt::format("{}<{}", dependency->name, parse_version(dependency->version)->series(2));
+  }
+  return found;
+}
+
 std::string compute(std::string_view table, const std::string& key, const Event* event, const Inventory& inventory,
                     const LookUp& look_up) {
   if (table == "installed-version") {
@@ -47,6 +75,7 @@ std::string compute(std::string_view table, const std::string& key, const Event*
   }
   if (table == "package-of") return package_of(key, inventory, look_up);
   if (table == "requirement-for") return requirement_for(key, event, inventory, look_up);
+  if (table.ends_with("-dependency")) return newest_dependency(key, table == "later-dependency", inventory, look_up);
   if (table == "contemporary") {
     const std::vector<std::string_view> pair = split(key, ' ');
     return pair.size() == 2 ? contemporary(std::string(pair[0]), std::string(pair[1]), inventory) : "";
@@ -63,8 +92,9 @@ std::string compute(std::string_view table, const std::string& key, const Event*
 }  // namespace
 
 const std::vector<std::string>& computed_tables() {
-  static const std::vector<std::string> ids{"installed-version", "package-of",    "requirement-for",
-                                            "contemporary",      "releases-with", "name-history"};
+  static const std::vector<std::string> ids{"installed-version", "package-of",      "requirement-for",
+                                            "contemporary",      "releases-with",   "name-history",
+                                            "newest-dependency", "later-dependency"};
   return ids;
 }
 

@@ -83,7 +83,7 @@ std::vector<const Distribution*> dependants_to_pin(const Solution& solution, con
 
   std::vector<std::pair<int, const Distribution*>> roots;
   for (const Distribution* root : sound) {
-    if (covered.contains(root->name) || look_up("package-role", root->name) == "framework") continue;
+    if (covered.contains(root->name) || look_up("package-role", root->name).value_or("abi") != "abi") continue;
     if (const int weight = weight_of(*root, inventory); weight > 0) roots.emplace_back(-weight, root);
   }
   std::ranges::stable_sort(roots, {}, [](const auto& root) { return root.first; });

@@ -194,7 +194,8 @@ class Planner {
       if (now && move.version)
         moved.push_back(fmt::format("{} from {} to {}", name, now->text(), move.version->text()));
       if (move.implied) continue;
-      plan_.size += move.version || !now ? 1 : 3;
+      // conda's channels have few old releases for a new Python.
+      plan_.size += move.version || !now ? 1 : is_for_conda(name) ? 4 : 3;
       const auto asked = std::ranges::find(goal.install, name, &Requirement::name);
       Requirement requirement{name, asked != goal.install.end() ? asked->extras : std::vector<std::string>(),
                               move.range};
@@ -250,6 +251,9 @@ class Planner {
       plan_.steps.push_back(conda);
     }
     if (skip_pip) return;
+    for (const std::string& name : change_.follow) {
+      if (!is_named(name)) pip.requirements.push_back({name});
+    }
     for (const Distribution* framework : frameworks_to_pin(solution, inventory_, look_up_)) {
       if (!is_named(framework->name) && !pin(pip, framework->name))
         warn(

@@ -154,8 +154,12 @@ class Solver {
     const bool upgrade = index >= installs;
     const std::string& name = upgrade ? goal_.upgrade[index - installs] : goal_.install[index].name;
     const Version* now = version_of(name, moves);
-    Range range = upgrade ? Range() : goal_.install[index].range;
-    if (!upgrade && now != nullptr && allows(range, *now)) return reach(index + 1, moves, budget);
+    Range range;
+    for (const Requirement& wanted : goal_.install) {
+      if (!upgrade && wanted.name == name) range = both(range, wanted.range);
+    }
+    if (moves.contains(name) || (!upgrade && now != nullptr && allows(range, *now)))
+      return reach(index + 1, moves, budget);
     if (upgrade && now != nullptr) range = {{">", Version{now->epoch, now->release, now->pre, now->post, now->dev}}};
     for (Move& move : options(name, range, upgrade)) {
       // There may be no later release, and then the installer should go on with the rest.
@@ -171,8 +175,11 @@ class Solver {
 
   std::optional<Moves> repair(const Moves& moves, int budget) {
     if (budget < 0 || ++steps_ > max_steps) return std::nullopt;
-    const std::vector<Unmet> problems = unmet(moves);
+    std::vector<Unmet> problems = unmet(moves);
     if (problems.empty()) return moves;
+    // Moving a package can make its missing dependencies unnecessary, so those come last.
+    std::ranges::stable_sort(problems, {},
+                             [&](const Unmet& p) { return inventory_.find(p.requirement.name) == nullptr; });
     // One that nothing can repair ends this branch at once.
     const auto is_stuck = [&](const Unmet& p) {
       return !can_move(p.requirer, moves) && !can_move(p.requirement.name, moves);
@@ -245,7 +252,12 @@ class Solver {
         move.range.push_back({"<=", *move.version});
       }
       move.range = simplified(move.range);
-      move.implied = move.implied && text_of(move.range) == text_of(own);
+      const bool implied = move.implied && text_of(move.range) == text_of(own);
+      // An installer that meets a conflict would otherwise go back through years of releases.
+      const Version* now = version_of(entry.first, {});
+      if (move.version && now != nullptr && *move.version < *now)
+        move.range = simplified(both(move.range, {{">=", *parse_version(move.version->series(2))}}));
+      move.implied = implied;
     }
     return moves;
   }

@@ -38,7 +38,7 @@ class Suspects {
   MaybeText caller() const {
     for (const Frame& frame : event_.frames) {
       if (!frame.python || frame.file.starts_with("<frozen") || look_up_("look-up-hook", frame.function)) continue;
-      if (const std::string module = installed_module(frame.file); !module.empty())
+      if (const std::string module = module_at(frame.file); !module.empty())
         return if_any(package_of(module, inventory_, look_up_));
       if (look_up_("file-owner", frame.file) != "installed" && !frame.file.ends_with(".pyx")) break;
     }
@@ -56,8 +56,8 @@ class Suspects {
   MaybeText importing() const {
     MaybeText outermost;
     for (const Frame& frame : event_.frames) {
-      if (frame.function == "<module>" && !frame.file.ends_with("__main__.py") && !installed_module(frame.file).empty())
-        outermost = installed_module(frame.file);
+      if (frame.function == "<module>" && !frame.file.ends_with("__main__.py") && !module_at(frame.file).empty())
+        outermost = module_at(frame.file);
     }
     return outermost;
   }
@@ -77,6 +77,15 @@ class Suspects {
       }
     }
     return both_named ? std::nullopt : weaker;
+  }
+
+  // The import passes through each of these, so it could fail next at any of them.
+  std::string requirers() const {
+    const std::vector<Conflict> all = conflicts_in(inventory_);
+    std::vector<std::string> names = packages();
+    std::erase_if(names,
+                  [&](const std::string& name) { return std::ranges::count(all, name, &Conflict::requirer) == 0; });
+    return join(names, " ");
   }
 
   // The distribution that lacks a file which the error names, and that file.
@@ -134,6 +143,17 @@ class Suspects {
   }
 
  private:
+  // `pip install --target` puts packages into a directory of any name.
+  std::string module_at(const std::string& path) const {
+    if (contains(path, "-packages")) return installed_module(path);
+    for (const auto& [name, distribution] : inventory_.installed) {
+      if (distribution.folder.empty() || !path.starts_with(distribution.folder + "/")) continue;
+      std::string module = installed_module("-packages" + path.substr(distribution.folder.size()));
+      if (inventory_.provider_of(module) == &distribution) return module;
+    }
+    return "";
+  }
+
   bool mentions(const std::string& text) const { return contains(message_, text); }
 
   bool mentions_word(std::string_view word, std::string_view text) const {
@@ -177,7 +197,7 @@ class Suspects {
       std::string name = package_of(module, inventory_, look_up_);
       if (!name.empty() && std::ranges::count(names, name) == 0) names.push_back(std::move(name));
     };
-    for (const Frame& frame : event_.frames) add(installed_module(frame.file));
+    for (const Frame& frame : event_.frames) add(module_at(frame.file));
     for (const std::string& module : modules_of(event_)) add(module);
     return names;
   }
@@ -261,22 +281,24 @@ std::string requirement_for(const std::string& module, const Event* event, const
 
 const std::vector<std::string>& suspect_fields() {
   static const std::vector<std::string> names{
-      "package.modules",      "package.caller",   "package.provider",          "package.importing",
-      "package.unmet",        "package.unmet_by", "package.unmet_requirement", "package.damaged",
-      "package.damaged_file", "package.overlap",  "package.overlap_other",     "package.hiding_file"};
+      "package.modules",    "package.caller",       "package.provider",     "package.importing",
+      "package.unmet",      "package.unmet_by",     "package.all_unmet_by", "package.unmet_requirement",
+      "package.damaged",    "package.damaged_file", "package.overlap",      "package.overlap_other",
+      "package.hiding_file"};
   return names;
 }
 
 std::optional<std::string> suspect_field(std::string_view name, const Event* event, const Inventory& inventory,
                                          const LookUp& look_up) {
   name.remove_prefix(name.find('.') + 1);
-  if (event == nullptr) return any_fault(name, inventory);
+  if (event == nullptr) return any_fault(name == "all_unmet_by" ? "unmet_by" : name, inventory);
   if (name == "modules") return "," + join(modules_of(*event), ",");
   const Suspects suspects(*event, inventory, look_up);
   if (name == "caller") return suspects.caller();
   if (name == "provider") return suspects.provider();
   if (name == "importing") return suspects.importing();
   if (name == "hiding_file") return suspects.hiding_file();
+  if (name == "all_unmet_by") return if_any(suspects.requirers());
   if (name.starts_with("unmet")) {
     const auto conflict = suspects.conflict(name != "unmet_by");
     return conflict ? MaybeText(field_of(*conflict, name)) : std::nullopt;

@@ -157,7 +157,7 @@ bool has_framework(const Analysis& analysis, const Prober& prober) {
 // Whether this process raised the error, rather than printing another job's error, as a cluster client does.
 bool is_own_error(const Analysis& analysis, const Process& process, const Prober& prober) {
   if (has_loaded(process, framework_of(analysis))) return true;
-  const Event& origin = *analysis.origin()->event;
+  const Event& origin = *analysis.context().traceback();
   if (origin.from_status) return true;
 
   bool has_traceback = false;
@@ -293,7 +293,7 @@ void check_interpreter(ProbeReport& report, const Analysis& analysis, const Prob
 
 std::optional<Inventory> packages_of_crash(const ProbeReport& report, const Analysis& analysis, const Prober& prober) {
   if (analysis.origin() == nullptr || !analysis.is_trusted() || report.environment.python.empty()) return std::nullopt;
-  const Event& origin = *analysis.origin()->event;
+  const Event& origin = *analysis.context().traceback();
   if (report.match == EnvironmentMatch::unknown) {
     const auto is_file_here = [](const Frame& frame) {
       return frame.python && frame.file.starts_with('/') && is_here(frame.file);

@@ -82,7 +82,7 @@ std::optional<std::string> Context::get(std::string_view name) const {
     return kept;
   }
   if (name.starts_with("event.")) return event != nullptr ? event_field(*event, name.substr(6)) : std::nullopt;
-  if (name.starts_with("package.")) return suspect_field(name, event, inventory(), tables());
+  if (name.starts_with("package.")) return suspect_field(name, traceback(), inventory(), tables());
   if (name.starts_with("every.")) return every_value(siblings, name.substr(6));
   if (const Text value = name.starts_with("env.") ? entry(variables, name.substr(4)) : std::nullopt)
     return unless_empty(*value);

@@ -40,6 +40,11 @@ struct Context : Scope {
   // An environment variable of the job: empty if it is known to be unset, and nullopt if it is unknown.
   std::optional<std::string> variable(std::string_view name) const;
 
+  // The event, or the exception that stands for it if it has no traceback of its own.
+  const Event* traceback() const {
+    return event != nullptr && event == origin_without_frames ? origin_traceback : event;
+  }
+
   const Inventory& inventory() const;  // An empty one if `packages` is null.
   LookUp tables() const;               // It points to this context.
 
@@ -47,7 +52,9 @@ struct Context : Scope {
   const Inventory* packages = nullptr;
   const Values* variables = nullptr;                     // Of the environment that crashed.
   const std::vector<const Values*>* siblings = nullptr;  // The captures of every event with the origin's signature.
-  bool searching = false;                                // Package fixes will be tried.
+  const Event* origin_without_frames = nullptr;
+  const Event* origin_traceback = nullptr;
+  bool searching = false;  // Package fixes will be tried.
   const Facts* facts = nullptr;
   const Values* captures = nullptr;
   const Event* event = nullptr;

@@ -74,8 +74,9 @@ InstalledDistribution read_distribution(const std::string& info) {
     if (line.starts_with("Requires-Dist: ")) result.declared.push_back(value);
   }
   const MappedFile origin(info + "/direct_url.json");
+  const std::vector<std::string> added = split(variable("PYTHONPATH"), ':');
   result.from_source = RE2::PartialMatch(piece_of(origin), R"("(?:dir|vcs)_info")") ||
-                       (info.ends_with(".egg-info") && !result.folder.ends_with("-packages"));
+                       !result.folder.ends_with("-packages") || std::ranges::count(added, result.folder) > 0;
   result.files = read_record(info + "/RECORD");
   result.modules = modules_in(result.files);
   std::ifstream listed(info + "/top_level.txt");

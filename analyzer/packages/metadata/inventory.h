@@ -16,7 +16,7 @@ struct Distribution {
   std::string version;                // Empty if a log shows the package but not its version.
   std::string installer;              // "pip", "uv", "conda", or empty.
   std::string folder;                 // The sys.path entry that has its metadata.
-  bool from_source = false;           // Installed from a directory or a repository, so no index has this build.
+  bool from_source = false;           // From a directory or a repository, or on PYTHONPATH, so that no fix may move it.
   std::vector<std::string> modules;   // Its top-level modules; "google.protobuf" under a namespace.
   std::vector<std::string> declared;  // Its Requires-Dist lines.
   std::vector<std::string> gone;      // Code that its RECORD lists and that is not there, relative to `folder`.

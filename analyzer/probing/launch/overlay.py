@@ -1,7 +1,7 @@
 """Tries a package fix without changing the environment: python -I -B -c SOURCE REQUEST
 
 It runs in the environment under test, so it needs only the standard library of Python 3.7. The installer plans against
-the real environment, and what it would install goes into a temporary directory that is put first on sys.path. The answer
+the real environment, and what it would install goes into a temporary directory that goes before site-packages. The answer
 is one JSON object on descriptor 3.
 """
 
@@ -52,7 +52,7 @@ def install(command: list[str], folder: str) -> str:
 
 def with_wheels(request: dict[str, Any], folder: str) -> str:
     """Returns the overlay. --target alone would resolve as if nothing were installed."""
-    overlay, report = os.path.join(folder, "overlay"), os.path.join(folder, "plan.json")
+    overlay, report = os.path.join(folder, "site-packages"), os.path.join(folder, "plan.json")
     if request["installer"] == "uv":
         # uv reads its indexes from the project's files.
         folder = os.getcwd()
@@ -105,7 +105,8 @@ def distributions_in(folder: str) -> list[dict[str, Any]]:
 def first_failure(imports: list[list[str]], python: str, overlay: str, folder: str) -> dict[str, Any]:
     variables = {}
     if overlay:
-        variables["PYTHONPATH"] = os.pathsep.join(filter(None, [overlay, os.environ.get("PYTHONPATH")]))
+        # PYTHONPATH would hide a real install too.
+        variables["PYTHONPATH"] = os.pathsep.join(filter(None, [os.environ.get("PYTHONPATH"), overlay]))
         # Once really installed, these are where the other packages' RPATHs point.
         libraries = glob.glob(os.path.join(glob.escape(overlay), "nvidia", "*", "lib"))
         if libraries:
@@ -113,7 +114,7 @@ def first_failure(imports: list[list[str]], python: str, overlay: str, folder: s
     for number, words in enumerate(imports):
         done = run([python, "-c", CHECK, overlay, *words], folder, **variables)
         if done.returncode != 0:
-            return {"failed": number, "output": done.stdout[-4000:]}
+            return {"failed": number, "output": done.stdout[-20000:]}
     return {}
 
 
@@ -147,11 +148,16 @@ def stop_with_parent() -> None:
 def main() -> None:
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))
     threading.Thread(target=stop_with_parent, daemon=True).start()
+    lock = os.path.join(sys.prefix, ".lock")  # uv makes this even for a dry run.
+    had_lock = os.path.exists(lock)
     with tempfile.TemporaryDirectory(prefix="checkfail-try-") as folder:
         try:
             answer = attempt(json.loads(sys.argv[1]), folder)
         except Refused as refusal:
             answer = {"refused": True, "output": str(refusal)[-8000:]}
+        finally:
+            if not had_lock and os.path.exists(lock):
+                os.remove(lock)
     with open(3, "w") as channel:
         json.dump(answer, channel)
 
