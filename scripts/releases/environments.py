@@ -10,8 +10,13 @@ from index import Release
 from packages import Package
 
 # From each date on: the Python, and the PyTorch for packages that need one.
-ERAS = (("2000", "3.10", "1.13"), ("2023-06", "3.11", "2.1"), ("2024-06", "3.12", "2.5"), ("2025-06", "3.12", "2.9"),
-        ("2026-06", "3.12", "2.13"))
+ERAS = (
+    ("2000", "3.10", "1.13"),
+    ("2023-06", "3.11", "2.1"),
+    ("2024-06", "3.12", "2.5"),
+    ("2025-06", "3.12", "2.9"),
+    ("2026-06", "3.12", "2.13"),
+)
 conda_lock = threading.Lock()
 
 
@@ -22,7 +27,18 @@ def run(*command: str | Path) -> None:
 def conda_create(folder: Path, *specs: str) -> Path:
     with conda_lock:
         if not (folder / "bin/python").exists():
-            run("micromamba", "create", "-qy", "--no-pyc", "-p", folder, "--override-channels", "-c", "conda-forge", *specs)
+            run(
+                "micromamba",
+                "create",
+                "-qy",
+                "--no-pyc",
+                "-p",
+                folder,
+                "--override-channels",
+                "-c",
+                "conda-forge",
+                *specs,
+            )
     return folder / "bin/python"
 
 
@@ -43,7 +59,9 @@ def install(package: Package, release: Release, series: str, work: Path) -> Path
     if package.conda or package.wheel:
         options = ["--no-cache"]  # Each release takes gigabytes.
     if package.on_torch:
-        base = conda_create(work / f"torch-{torch}", f"python={python}", f"pytorch={torch}.*=cpu*", "torchvision=*=cpu*")
+        base = conda_create(
+            work / f"torch-{torch}", f"python={python}", f"pytorch={torch}.*=cpu*", "torchvision=*=cpu*"
+        )
         (work / "torch.txt").write_text("torch\ntorchvision\n")
         options = ["--excludes", str(work / "torch.txt")]
     else:

@@ -51,7 +51,9 @@ def survey_release(package: Package, release: Release, series: str, earlier: dic
         def run(*words: str | Path) -> str:
             variables = {"PATH": "/usr/bin:/bin", "HOME": folder, "KERAS_BACKEND": "jax"}
             options: dict[str, Any] = {"capture_output": True, "text": True, "stdin": subprocess.DEVNULL}
-            return str(subprocess.run([python, *words], check=True, cwd=folder, env=variables, timeout=1800, **options).stdout)
+            return str(
+                subprocess.run([python, *words], check=True, cwd=folder, env=variables, timeout=1800, **options).stdout
+            )
 
         run(HERE / "survey.py", request, answer)
         version = run("-c", VERSION, package.wheel or package.name).strip() if package.conda else release.version
@@ -74,7 +76,10 @@ def survey_package(package: Package, releases: list[Release], work: Path) -> dic
             earlier = surveys[series]["modules"]
         except subprocess.SubprocessError as error:
             surveys[series] = None
-            print(f"{package.name} {release.version} failed: {str(getattr(error, 'stderr', '') or error)[-400:]}", flush=True)
+            print(
+                f"{package.name} {release.version} failed: {str(getattr(error, 'stderr', '') or error)[-400:]}",
+                flush=True,
+            )
     shutil.rmtree(work / package.name, ignore_errors=True)
     return surveys
 
@@ -118,8 +123,14 @@ def main() -> int:
 
     releases = {package: releases_of(arguments.index, package.name) for package in PACKAGES}
     # Reading metadata only waits for the network, so it goes on beside the imports.
-    with tempfile.TemporaryDirectory() as work, ThreadPoolExecutor(arguments.jobs) as pool, ThreadPoolExecutor(2) as net:
-        os.environ.update(UV_CACHE_DIR=f"{work}/uv", MAMBA_ROOT_PREFIX=f"{work}/mamba", CONDA_PKGS_DIRS=f"{work}/mamba/pkgs")
+    with (
+        tempfile.TemporaryDirectory() as work,
+        ThreadPoolExecutor(arguments.jobs) as pool,
+        ThreadPoolExecutor(2) as net,
+    ):
+        os.environ.update(
+            UV_CACHE_DIR=f"{work}/uv", MAMBA_ROOT_PREFIX=f"{work}/mamba", CONDA_PKGS_DIRS=f"{work}/mamba/pkgs"
+        )
         listings = net.map(lambda package: release_lines(package, releases[package]), PACKAGES)
         uses = net.map(lambda name: used_by(arguments.index, name), IMPORTERS)
         surveys = list(pool.map(lambda package: survey_package(package, releases[package], Path(work)), PACKAGES))

@@ -72,13 +72,17 @@ def releases_of(index: str, name: str) -> list[Release]:
     request = urllib.request.Request(page, headers={"Accept": "application/vnd.pypi.simple.v1+json"})
     with urllib.request.urlopen(request, timeout=600) as answer:
         files = json.load(answer)["files"]
-    wheel_name = re.compile(r"[^-]+-(\d+(?:\.\d+)*)-(?:\d\w*-)?(?:cp3|py2\.py3|py3)[^-]*-[^-]+-(?:any|manylinux\S*x86_64)\.whl")
+    wheel_name = re.compile(
+        r"[^-]+-(\d+(?:\.\d+)*)-(?:\d\w*-)?(?:cp3|py2\.py3|py3)[^-]*-[^-]+-(?:any|manylinux\S*x86_64)\.whl"
+    )
     wheels: dict[str, list[dict[str, Any]]] = {}
     for file in files:
         if (match := wheel_name.fullmatch(file["filename"])) and not file.get("yanked"):
             wheels.setdefault(match[1], []).append(file)
     releases = [
-        Release(version, min(w["upload-time"] for w in found), pythons_of(found), urljoin(page, last["url"]), last["size"])
+        Release(
+            version, min(w["upload-time"] for w in found), pythons_of(found), urljoin(page, last["url"]), last["size"]
+        )
         for version, found in wheels.items()
         for last in found[-1:]
     ]

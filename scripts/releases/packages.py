@@ -38,12 +38,20 @@ PACKAGES = (
     Package("urllib3", ("urllib3",)),
     Package("werkzeug", ("werkzeug",)),
     Package("onnx", ("onnx",), skip=r"\.(backend|reference)\."),
-    Package("jax", ("jax",), digits=3, skip=r"\.experimental\.\w+\.|\.(tools|collect_profile)\b", public=r"^jax\.lib\b"),
-    Package("transformers", ("transformers",), on_torch=True, skip=MODELS + r"|\.(cli|commands|kernels)\b|\.utils\.dummy"),
-    Package("torch", ("torch",), conda="pytorch", skip=r"\.(ao|testing|onnx|fx|distributed|utils)\.\w+\.|\.benchmark\b"),
+    Package(
+        "jax", ("jax",), digits=3, skip=r"\.experimental\.\w+\.|\.(tools|collect_profile)\b", public=r"^jax\.lib\b"
+    ),
+    Package(
+        "transformers", ("transformers",), on_torch=True, skip=MODELS + r"|\.(cli|commands|kernels)\b|\.utils\.dummy"
+    ),
+    Package(
+        "torch", ("torch",), conda="pytorch", skip=r"\.(ao|testing|onnx|fx|distributed|utils)\.\w+\.|\.benchmark\b"
+    ),
     Package("torchvision", ("torchvision",), conda="torchvision", listed_since="2020-01-01"),
     Package("torchaudio", ("torchaudio",), conda="torchaudio", listed_since="2020-01-01", imported_since="2024-07-01"),
-    Package("diffusers", ("diffusers",), on_torch=True, skip=r"\.(\w*pipelines|commands|experimental)\.|\.utils\.dummy"),
+    Package(
+        "diffusers", ("diffusers",), on_torch=True, skip=r"\.(\w*pipelines|commands|experimental)\.|\.utils\.dummy"
+    ),
     Package("accelerate", ("accelerate",), on_torch=True, skip=r"\.(commands|test_utils)\b"),
     Package("datasets", ("datasets",), skip=r"\.(commands|packaged_modules)\."),
     Package("peft", ("peft",), on_torch=True, skip=r"\.tuners\.(?!lora\b|tuners_utils)"),

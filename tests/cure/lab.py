@@ -43,7 +43,9 @@ class Project:
     def __init__(self, case, slot):
         self.case, self.folder = case, CACHE / f"slot{slot}"
         self.env = self.folder / ".venv"
-        self.variables = {name: value for name, value in os.environ.items() if not re.match("PYTHON|LD_|CONDA|VIRTUAL", name)}
+        self.variables = {
+            name: value for name, value in os.environ.items() if not re.match("PYTHON|LD_|CONDA|VIRTUAL", name)
+        }
         self.variables |= {
             "PATH": f"{self.env}/bin:{CACHE}/path-{case['installer']}:/usr/bin:/bin",
             "PYTHONPYCACHEPREFIX": str(CACHE / "bytecode"),
@@ -51,8 +53,16 @@ class Project:
 
     def shell(self, script, check=False):
         done = subprocess.run(
-            ["bash", "-c", script], cwd=self.folder, env=self.variables, check=False, text=True, errors="replace",
-            stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, timeout=3600,
+            ["bash", "-c", script],
+            cwd=self.folder,
+            env=self.variables,
+            check=False,
+            text=True,
+            errors="replace",
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            timeout=3600,
         )
         if check and done.returncode != 0:
             raise RuntimeError(f"{script}\n{done.stdout[-1500:]}")
@@ -130,7 +140,9 @@ def run_case(name, case, slot):
     (results / "default.json").write_text(crash.stdout[start:])
 
     before = project.files()
-    tried = project.in_job(f"{CHECKFAIL} --try --format json --python .venv/bin/python {results}/crash.log", check=True).stdout
+    tried = project.in_job(
+        f"{CHECKFAIL} --try --format json --python .venv/bin/python {results}/crash.log", check=True
+    ).stdout
     (results / "try.json").write_text(tried)
     changed = sorted(set(project.files().items()) ^ set(before.items()))
 
@@ -165,7 +177,10 @@ def main():
             print(f"{name}: {error}", file=sys.stderr)
         finally:
             slots.put(slot)
-        print(f"{name:28} {cases[name]['installer']:6} {time.monotonic() - began:4.0f} s  {outcome['default']:8} {outcome['try']}", flush=True)
+        print(
+            f"{name:28} {cases[name]['installer']:6} {time.monotonic() - began:4.0f} s  {outcome['default']:8} {outcome['try']}",
+            flush=True,
+        )
         return outcome
 
     print(f"{'case':28} {'':6} {'':6}  {'default':8} --try")
@@ -175,7 +190,9 @@ def main():
     for mode, needed in NEEDED.items():
         results = [outcome[mode] for outcome in outcomes]
         cured, harmed = results.count("cured"), sum(result.startswith("HARM") for result in results)
-        print(f"{mode}: cured {cured} of {len(results)} ({100 * cured / len(results):.0f}%, needs {needed}%), harmed {harmed}")
+        print(
+            f"{mode}: cured {cured} of {len(results)} ({100 * cured / len(results):.0f}%, needs {needed}%), harmed {harmed}"
+        )
         passed = passed and 100 * cured >= needed * len(results) and harmed == 0 and "NOT RUN" not in results
     return 0 if passed else 1
 

@@ -27,6 +27,10 @@ overlay, module, *names = sys.argv[1:]
 del sys.argv[1:]
 if overlay:
     site.addsitedir(overlay)
+    # An -nspkg.pth file has bound its namespace package to the old files by now.
+    for name, loaded in list(sys.modules.items()):
+        if hasattr(loaded, "__path__") and not getattr(loaded, "__file__", None):
+            del sys.modules[name]
 found = __import__(module, fromlist=names or ["__name__"])
 for name in names:
     getattr(found, name)
@@ -98,7 +102,9 @@ def distributions_in(folder: str) -> list[dict[str, Any]]:
     for path in glob.glob(os.path.join(glob.escape(folder), "*.dist-info", "METADATA")):
         with open(path, encoding="utf-8", errors="replace") as file:
             fields = email.message_from_file(file)
-        found.append({"name": fields["Name"], "version": fields["Version"], "requires": fields.get_all("Requires-Dist", [])})
+        found.append(
+            {"name": fields["Name"], "version": fields["Version"], "requires": fields.get_all("Requires-Dist", [])}
+        )
     return found
 
 

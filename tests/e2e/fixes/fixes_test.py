@@ -24,7 +24,10 @@ WHEELS = {
     ("base", "1.1"): ({"base/__init__.py": "old = 1"}, []),
     ("base", "1.2"): ({"base/__init__.py": "new = 1"}, []),
     ("base", "2.0"): ({"base/__init__.py": "new = 1", "base/core.py": "x = 1"}, []),
-    ("capped", "1.0"): ({"capped/__init__.py": "from base import old"}, ["base<1.2", "absent; sys_platform == 'win32'"]),
+    ("capped", "1.0"): (
+        {"capped/__init__.py": "from base import old"},
+        ["base<1.2", "absent; sys_platform == 'win32'"],
+    ),
     ("capped", "2.0"): ({"capped/__init__.py": "from base import new"}, ["base>=2"]),
     ("loose", "1.0"): ({"loose/__init__.py": "from base import old"}, ["base"]),
     ("modern", "1.0"): ({"modern/__init__.py": ""}, ["base>=2; python_version >= '3'"]),
@@ -39,7 +42,8 @@ WHEELS = {
 def make_wheel(folder, name, version, files, requires):
     info = f"{name}-{version}.dist-info"
     files = files | {
-        f"{info}/METADATA": f"Metadata-Version: 2.1\nName: {name}\nVersion: {version}\n" + "".join(f"Requires-Dist: {r}\n" for r in requires),
+        f"{info}/METADATA": f"Metadata-Version: 2.1\nName: {name}\nVersion: {version}\n"
+        + "".join(f"Requires-Dist: {r}\n" for r in requires),
         f"{info}/WHEEL": "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n",
     }
     record = f"{info}/RECORD,,\n"
@@ -61,7 +65,9 @@ def setUpModule():
         make_wheel(SHARED / "wheels", name, version, files, requires)
     subprocess.run([sys.executable, "-m", "venv", SHARED / "with-pip"], check=True)
     if not (UV / "uv").exists():
-        subprocess.run([SHARED / "with-pip/bin/python", "-m", "pip", "install", "-q", "--target", UV.parent, "uv"], check=True)
+        subprocess.run(
+            [SHARED / "with-pip/bin/python", "-m", "pip", "install", "-q", "--target", UV.parent, "uv"], check=True
+        )
 
 
 class Environment(unittest.TestCase):
@@ -86,7 +92,9 @@ class Environment(unittest.TestCase):
         self.site = next(self.work.glob(".venv/lib/*/site-packages"))
 
     def shell(self, script, status=None):
-        done = subprocess.run(["bash", "-c", script], cwd=self.work, env=self.variables, capture_output=True, text=True, check=False)
+        done = subprocess.run(
+            ["bash", "-c", script], cwd=self.work, env=self.variables, capture_output=True, text=True, check=False
+        )
         if status is not None:
             self.assertEqual(done.returncode, status, f"{script}\n{done.stdout}{done.stderr}")
         return done
@@ -195,7 +203,9 @@ class Anywhere(Environment):
         self.assert_cures(self.crash("import mine", options="--probe"))
 
     def test_a_preloaded_library_that_breaks_an_import_is_found(self):
-        self.shell("echo 'int stale;' | gcc -shared -x c - -o stale.so && echo 'int fine;' | gcc -shared -x c - -o fine.so", 0)
+        self.shell(
+            "echo 'int stale;' | gcc -shared -x c - -o stale.so && echo 'int fine;' | gcc -shared -x c - -o fine.so", 0
+        )
         preload = f"export LD_PRELOAD={self.work}/fine.so:{self.work}/stale.so"
         report = self.crash("import numpy", "numpy", "--probe", preload)
         self.assertEqual(report["causes"][0]["fixes"][0]["command"], f"export LD_PRELOAD={self.work}/fine.so")
