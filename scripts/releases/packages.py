@@ -70,8 +70,29 @@ PACKAGES = (
 )
 
 # Packages whose imports show which private names matter, besides those above.
-IMPORTERS = (
-    "bitsandbytes chex gradio imbalanced-learn langchain-community librosa mmengine numba optax optimum "
-    "orbax-checkpoint pyannote-audio sentence-transformers speechbrain tensorflow-probability torch-geometric torchao "
-    "torchdata torchmetrics ultralytics unsloth unsloth-zoo vllm xformers"
-).split()
+IMPORTERS = [
+    "bitsandbytes",
+    "chex",
+    "gradio",
+    "imbalanced-learn",
+    "langchain-community",
+    "librosa",
+    "mmengine",
+    "numba",
+    "optax",
+    "optimum",
+    "orbax-checkpoint",
+    "pyannote-audio",
+    "sentence-transformers",
+    "speechbrain",
+    "tensorflow-probability",
+    "torch-geometric",
+    "torchao",
+    "torchdata",
+    "torchmetrics",
+    "ultralytics",
+    "unsloth",
+    "unsloth-zoo",
+    "vllm",
+    "xformers",
+]
