@@ -40,7 +40,8 @@ checkfail_folder(input USES model search PRIVATE deps::archive deps::json)
 checkfail_folder(parse USES model search)
 checkfail_folder(packages USES model search PRIVATE deps::re2 deps::json)
 checkfail_folder(rulebook USES packages EXCEPT packing)
-checkfail_folder(collect USES input parse rulebook)
+checkfail_folder(stacks USES rulebook PRIVATE deps::json)
+checkfail_folder(collect USES input parse stacks)
 checkfail_folder(diagnose USES rulebook)
 checkfail_folder(report USES input PRIVATE deps::json)
 checkfail_folder(probing USES diagnose report EXCEPT launch)
@@ -48,10 +49,11 @@ checkfail_folder(engine USES collect probing)
 checkfail_folder(triage USES engine PRIVATE deps::json Threads::Threads)
 checkfail_folder(authoring USES triage PRIVATE deps::json)
 
-# These start processes, so the bot and triage do not use them.
+# These start or read processes, so the bot and triage do not use them.
 checkfail_folder(probing/launch USES input packages PRIVATE deps::json)
-checkfail_folder(job USES probing/launch PRIVATE Threads::Threads util)
-checkfail_folder(slurm USES engine probing/launch PRIVATE deps::json Threads::Threads)
+checkfail_folder(live USES probing/launch stacks PRIVATE deps::elf Threads::Threads)
+checkfail_folder(job USES live PRIVATE Threads::Threads util)
+checkfail_folder(slurm USES engine live PRIVATE deps::json Threads::Threads)
 checkfail_folder(cli PROGRAM USES authoring job slurm PRIVATE deps::json deps::program_options)
 
 # Every start loads the rules and builds their search tables, which takes most of the sanitized tests' time.

@@ -7,6 +7,10 @@
 #include "cli/commands.h"
 #include "cli/probing.h"
 #include "collect/collector.h"
+#include "collect/dump_collector.h"
+#include "diagnose/frames.h"
+#include "job/stall_watcher.h"
+#include "live/native_frames.h"
 #include "probing/evidence.h"
 #include "probing/launch/environment.h"
 #include "report/console.h"
@@ -35,7 +39,7 @@ ProbeSource saved_for(const std::vector<NodeReport>& nodes, const Analysis& anal
   return {std::move(report)};
 }
 
-Findings read_logs(const std::vector<std::string>& paths, const Matcher& matcher, StandardInput input) {
+Findings read_logs(const std::vector<std::string>& paths, const Matcher& matcher, StandardInput input, StallWatcher* stalls) {
   const bool beside_a_job = input != StandardInput::log;
   const bool from_stdin = std::find(paths.begin(), paths.end(), "-") != paths.end();
   const bool pasted = from_stdin && isatty(STDIN_FILENO) != 0;
@@ -48,7 +52,10 @@ Findings read_logs(const std::vector<std::string>& paths, const Matcher& matcher
     total += bytes;
     if (total >> 20U > 0 && status.due()) status.show(fmt::format("checkfail: {} MiB read", total >> 20U));
   };
-  return collect(paths, matcher, {.standard_input = input, .progress = progress});
+  const auto heard = [&] {
+    if (stalls != nullptr) stalls->heard_output();
+  };
+  return collect(paths, matcher, {.standard_input = input, .progress = progress, .heard = heard});
 }
 
 bool was_granted_a_gpu() {
@@ -69,7 +76,38 @@ void warn_of_silent_failure(const Result& result) {
   }
 }
 
+std::unique_ptr<StallWatcher> watch_for_stalls(const Job& job, const Matcher& matcher, const Options& options) {
+  const auto report = [&](const JobState& state) {
+    Findings findings{.empty = false};
+    add_job_state(findings, state, matcher);
+    findings.warnings.emplace_back(options.stall_kill ? "--stall-kill now ends the job" : "the job is still running");
+    print_diagnosis(diagnose(matcher.book(), findings).diagnosis, options, true);
+  };
+  return std::make_unique<StallWatcher>(job.pid, matcher.book(), ProcessAccess(std::move(*job.ancestor)),
+                                        StallWatcher::Alarm{options.stall, report, options.stall_kill});
+}
+
+// This comes after the diagnosis, so that causes and fingerprints are the same as from the log alone.
+void name_frames(Diagnosis& diagnosis, const JobObservations& seen, const Rulebook& book) {
+  std::set<std::string> loaded;
+  for (const Process& process : seen.processes) {
+    if (!process.shares_files) continue;
+    loaded.insert(process.libraries.begin(), process.libraries.end());
+    loaded.insert(process.executable);
+  }
+  if (!diagnosis.origin || !name_native_frames(diagnosis.origin->frames, loaded)) return;
+  diagnosis.key_frame.reset();
+  read_frames(diagnosis, {}, book);
+}
+
 }  // namespace
+
+int print_diagnosis(const Diagnosis& diagnosis, const Options& options, bool after_output) {
+  if (options.format == OutputFormat::json) print(json_report(diagnosis));
+  if (options.format == OutputFormat::markdown) print(markdown_report(diagnosis));
+  if (options.format == OutputFormat::text) print((after_output ? "\n" : "") + text_report(diagnosis, output_terminal()));
+  return options.exit_code && diagnosis.outcome != Outcome::no_failure ? exit_failure_found : 0;
+}
 
 int diagnose_command(const Options& options, const std::vector<std::string>& paths, const LiveJob& job) {
   // Check all arguments before consuming the log, which may be a pipe.
@@ -80,16 +118,20 @@ int diagnose_command(const Options& options, const std::vector<std::string>& pat
   NodeReports saved = options.saved_probes.empty() ? NodeReports() : load_node_reports(options.saved_probes);
 
   const Matcher matcher = make_matcher(book);
-  const bool started = static_cast<bool>(job.status);
+  const bool started = job.started != nullptr;
+  const auto stalls = started ? watch_for_stalls(*job.started, matcher, options) : nullptr;
   Findings findings = read_logs(paths, matcher,
                                 started       ? StandardInput::job_output
                                 : options.tee ? StandardInput::live_pipe
-                                              : StandardInput::log);
-  const int status = started ? job.status() : options.status;
+                                              : StandardInput::log, stalls.get());
+  const int status = started ? job.started->status() : options.status;
+  const JobState last_state = started ? stalls->finish() : JobState();
+  if (started && stalls->killed()) return 0;  // That was reported.
   if (started && status == 0) {
     warn_of_silent_failure(diagnose(book, findings, {.use_pasted_probes = false}));
     return 0;
   }
+  if (last_state.stall) add_job_state(findings, last_state, matcher);
   if (status != 0) add_exit_status(findings, status, matcher);
   findings.warnings.insert(findings.warnings.end(), saved.notes.begin(), saved.notes.end());
   const JobObservations seen = job.watcher != nullptr ? job.watcher->finish() : JobObservations();
@@ -100,12 +142,9 @@ int diagnose_command(const Options& options, const std::vector<std::string>& pat
   };
   const Request request{.use_pasted_probes = saved.nodes.empty() && !options.probe && !started,
                         .find_probes = find_probes};
-  const Diagnosis diagnosis = diagnose(book, findings, request).diagnosis;
-  if (options.format == OutputFormat::json) print(json_report(diagnosis));
-  if (options.format == OutputFormat::markdown) print(markdown_report(diagnosis));
-  if (options.format == OutputFormat::text)
-    print((started || options.tee ? "\n" : "") + text_report(diagnosis, output_terminal()));
-  return options.exit_code && diagnosis.outcome != Outcome::no_failure ? exit_failure_found : 0;
+  Diagnosis diagnosis = diagnose(book, findings, request).diagnosis;
+  name_frames(diagnosis, seen, book);
+  return print_diagnosis(diagnosis, options, started || options.tee);
 }
 
 }  // namespace checkfail

@@ -70,9 +70,9 @@ int whole_number(const std::string& flag, const std::string& text, std::int64_t 
   return static_cast<int>(*number);
 }
 
-OutputFormat format_named(const std::string& name, const std::string& command) {
+OutputFormat format_named(const std::string& name, const std::string& command, bool samples) {
   const bool triage = command == "triage";
-  const bool probe = command == "probe";
+  const bool probe = command == "probe" || samples;
   if (name == "text") return OutputFormat::text;
   if (name == "markdown") return OutputFormat::markdown;
   if (name == "json") return OutputFormat::json;
@@ -100,7 +100,7 @@ Options parse_options(const std::vector<std::string>& arguments) {
   for (const auto& [flag, owner] : {std::pair("slurm", "probe"),
                                     {"nodes", "probe"},
                                     {"passive", "probe"},
-                                    {"jobs", "triage"},
+                                    {"stall", "run"}, {"stall-kill", "run"}, {"jobs", "triage"},
                                     {"no-redact", "triage"}}) {
     if (has(flag) && command != owner && !has("help"))
       throw Error(fmt::format("{}{} belongs to `checkfail {}`; see `checkfail --help`", "--", flag, owner));
@@ -108,7 +108,13 @@ Options parse_options(const std::vector<std::string>& arguments) {
   options.slurm_job = text("slurm-job");
   if (!options.slurm_job.empty() && (command == "probe" || command == "triage" || command == "run"))
     throw Error("--slurm-job cannot be used with `checkfail " + command + "`; leave one out");
-  options.format = format_named(text("format", "text"), command);
+  options.format = format_named(text("format", "text"), command, has("pid") || has("slurm-job"));
+  options.pid = has("pid") ? whole_number("pid", text("pid"), 1, 1 << 22) : 0;
+  if (has("pid") && (!command.empty() || has("slurm-job") || has("tee")))
+    throw Error("--pid diagnoses a live process by itself; leave out files, subcommands, --slurm-job and --tee");
+  options.stall = std::chrono::seconds(has("stall") ? whole_number("stall", text("stall"), 1, 1000000) : 0);
+  options.stall_kill = has("stall-kill");
+  if (has("stall-kill") && !has("stall")) throw Error("--stall-kill needs --stall SECONDS");
   options.nodes = text("nodes");
   options.jobs = has("jobs") ? whole_number("jobs", text("jobs"), 1, 1024) : 0;
   options.no_redact = has("no-redact");

@@ -22,6 +22,8 @@ struct Options {
   std::chrono::seconds probe_time_limit{};
   std::string slurm_job;
   std::string nodes;
+  std::chrono::seconds stall{};
+  int pid = 0;
   int status = 0;
   int jobs = 0;  // 0 for one thread per core.
   bool no_redact = false;
@@ -30,6 +32,7 @@ struct Options {
   bool probe = false;
   bool no_probe = false;
   bool try_fixes = false;
+  bool stall_kill = false;
   bool tee = false;
   bool exit_code = false;
   bool help = false;

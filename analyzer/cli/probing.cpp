@@ -115,6 +115,7 @@ ProbeSource place_probes(const Analysis& analysis, const Environment& chosen, co
     for (const std::string& name : analysis.context().book->variables_read()) {
       if (const std::string value = environment_variable(name.c_str()); !value.empty()) source.variables[name] = value;
     }
+    if (started) source.variables.emplace("PYTHONFAULTHANDLER", "1");
     for (const auto& [name, value] : report.environment.variables) source.variables[name] = value.value_or("");
     const bool shared = std::ranges::any_of(seen.gpus, [](const auto& gpu) { return gpu.second.others > 0; });
     const GpuUse* gpu = shared && analysis.is_trusted() ? gpu_of_job(analysis, seen, granted_gpus(prober)) : nullptr;

@@ -30,7 +30,7 @@ int run_command(const Options& options, const std::vector<std::string>& command)
     try {
       Watcher watcher([&] { return process_tree(job.pid); }, options.no_probe ? Watcher::GpuSampler() : sample_gpu,
                       as_started);
-      diagnose_command(options, {"-"}, {&watcher, job.status});
+      diagnose_command(options, {"-"}, {&watcher, &job});
     } catch (const std::exception& error) {
       print_error("checkfail: " + collapse_space(error.what()) + "\n");
     }

@@ -6,6 +6,7 @@
 #include "cli/commands.h"
 #include "cli/probing.h"
 #include "collect/collector.h"
+#include "collect/dump_collector.h"
 #include "probing/evidence.h"
 #include "probing/launch/environment.h"
 #include "report/console.h"
@@ -15,6 +16,8 @@
 #include "slurm/cluster_text.h"
 #include "slurm/host_list.h"
 #include "slurm/job_log.h"
+#include "slurm/job_samples.h"
+#include "stacks/sample_json.h"
 #include "text/strings.h"
 #include "text/time.h"
 
@@ -96,6 +99,14 @@ void note_nodes_out_of_service(JobRecord& job, const std::vector<SlurmNode>& nod
   }
 }
 
+// A job whose log already tells of a crash or an end needs no look at its stacks.
+void add_samples(JobRecord& job, Findings& findings, const Matcher& matcher, const Options& options) {
+  const Analysis log_alone(matcher.book(), findings);
+  if (findings.failed || (log_alone.origin() != nullptr && log_alone.origin()->ending != Ending::stalled)) return;
+  const std::vector<ProcessSample> samples = sample_job(job, options.probe_time_limit);
+  if (!samples.empty()) add_job_state(findings, state_of(samples, Context(matcher.book())), matcher);
+}
+
 // An error that does not name its GPU gets the one that the kernel names.
 void take_gpu(Diagnosis& diagnosis, const JobReport& job) {
   std::set<std::string> buses;
@@ -111,10 +122,15 @@ void take_gpu(Diagnosis& diagnosis, const JobReport& job) {
 int slurm_job_command(const Options& options) {
   if (options.tee) throw Error("--slurm-job reads the job's output files; leave out --tee");
   const Rulebook book = open_rulebook(options.rule_folders);
+  if (options.format == OutputFormat::jsonl) {
+    print(to_json_lines(sample_job_here(options.slurm_job, book)));
+    return 0;
+  }
   const Matcher matcher = make_matcher(book);
   NodeReports saved = options.saved_probes.empty() ? NodeReports() : load_node_reports(options.saved_probes);
   JobReport job{find_job(options.slurm_job)};
   JobLog log = read_job_log(job.record, options.words, options.status, matcher);
+  if (job.record.live() && !options.no_probe) add_samples(job.record, log.findings, matcher, options);
   const std::vector<SlurmNode> nodes = nodes_of(job.record);
   note_nodes_out_of_service(job.record, nodes);
   job.record.notes.insert(job.record.notes.end(), saved.notes.begin(), saved.notes.end());

@@ -6,6 +6,7 @@
 #include <limits>
 
 #include "collect/divergence.h"
+#include "collect/dump_collector.h"
 #include "collect/event_list.h"
 #include "collect/fact_reader.h"
 #include "collect/pasted_report.h"
@@ -17,6 +18,7 @@
 #include "input/unwrapper.h"
 #include "model/error.h"
 #include "parse/parser.h"
+#include "stacks/text_dumps.h"
 #include "text/strings.h"
 
 namespace checkfail {
@@ -31,7 +33,7 @@ class Collector : public Listener {
 
   InputVisitor visitor() {
     return {[this](const std::string& name, Source& text) { read(name, text); },
-            [this](const std::string& warning) { warn(warning); }};
+            [this](const std::string& warning) { warn(warning); }, options_.heard};
   }
 
   Findings finish() {
@@ -44,6 +46,7 @@ class Collector : public Listener {
     findings_.events = events_.take();
     std::ranges::move(inferred_, std::back_inserter(findings_.events));
     std::ranges::sort(findings_.events, {}, &Event::order);
+    dumps_.finish(findings_, matcher_);
     return std::move(findings_);
   }
 
@@ -82,7 +85,9 @@ class Collector : public Listener {
   }
 
   void read(const std::string& name, Source& text) {
+    if (dumps_.read_whole(name, text, findings_)) return;
     file_ = name;
+    TextDumps dumps(matcher_.book());
     Parser parser(*this, order_);
     Timeline timeline(matcher_.book());
     timeline_ = &timeline;
@@ -93,6 +98,7 @@ class Collector : public Listener {
                  return matcher_.can_begin_event(matcher_.targets()[index]);
                });
       if (!candidates.empty() && is(LineKind::quoted, line.text)) return;
+      if ((dumps.reading() || !quiet_) && dumps.take(line.text, line.number, line.rank)) return;
       quiet_ ? parser.read_quiet(line) : parser.read(line);
       facts_.read(line, name, candidates);
       timeline.read(line, parser.in_event(), parser.last_crash_line());
@@ -112,7 +118,7 @@ class Collector : public Listener {
     } else {
       summary = scan(text, options_.reading,
                      {triggers_in, add_line,
-                      [&] { return parser.awake() || pasted.reading() || timeline.awake() || divergence.awake(); },
+                      [&] { return parser.awake() || pasted.reading() || timeline.awake() || divergence.awake() || dumps.reading(); },
                       options_.progress});
     }
     if (!pasted.last().empty()) findings_.pasted_probes = pasted.last();
@@ -124,6 +130,7 @@ class Collector : public Listener {
       event->order = ++order_;
       add_inferred(std::move(*event));
     }
+    dumps_.add(findings_.files.back(), dumps.finish());
     findings_.empty = findings_.empty && summary.blank;
     if (!summary.blank) findings_.ends_in_progress = parser.ends_in_progress();
   }
@@ -133,6 +140,7 @@ class Collector : public Listener {
   Findings findings_;
   EventList events_;
   FactReader facts_;
+  DumpCollector dumps_;
   std::vector<Event> inferred_;         // Those that no one line shows to be events.
   const Timeline* timeline_ = nullptr;  // Of the file being read.
   std::string file_;
@@ -146,6 +154,7 @@ class Collector : public Listener {
 Matcher make_matcher(const Rulebook& book) {
   std::vector<std::string> triggers{std::string(PastedReports::opening)};
   triggers.insert(triggers.end(), Divergence::triggers.begin(), Divergence::triggers.end());
+  triggers.insert(triggers.end(), TextDumps::triggers.begin(), TextDumps::triggers.end());
   for (const Format& format : all_formats())
     triggers.insert(triggers.end(), format.triggers.begin(), format.triggers.end());
   return {book, triggers};

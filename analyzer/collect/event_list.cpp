@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "stacks/history.h"
 #include "text/strings.h"
 
 namespace checkfail {
@@ -89,6 +90,12 @@ void EventList::tally(const Event& told, const std::vector<SignatureMatch>& matc
   for (const SignatureMatch& match : matches) {
     if (!matcher_.book().signatures[match.signature].tally || rank_reports_ == max_rank_reports) continue;
     kept.rank_reports.push_back({match.signature, told.rank, told.host, match.captures});
+    // gloo's message does not name the collective, but the rank's traceback does.
+    for (auto frame = told.frames.rbegin(); frame != told.frames.rend(); ++frame) {
+      if (role_of(*frame, Context(matcher_.book())) != "collective") continue;
+      kept.rank_reports.back().captures.emplace("operation", frame->function);
+      break;
+    }
     ++rank_reports_;
   }
 }

@@ -12,6 +12,7 @@ Claim claim_of(const Judgement& judgement) {
   const Event& event = *judgement.event;
   const bool known = judgement.specific();
   if (judgement.role == Role::harmless || judgement.is_nothing()) return Claim::none;
+  if (event.kind == EventKind::stall) return Claim::none;  // It is weighed against the origin, once there is one.
   if (event.last_words) return known && judgement.role == Role::origin ? Claim::symptom : Claim::last_words;
   if (judgement.role == Role::clue) return judgement.signature->stands_alone ? Claim::lone_clue : Claim::none;
   if (event.ignored) return Claim::lone_clue;

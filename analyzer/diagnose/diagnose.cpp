@@ -26,6 +26,7 @@ std::vector<std::string> notes_on(const Findings& findings, const Diagnosis& dia
     notes.push_back(file->name +
                     " is not UTF-8 or UTF-16, so messages in its language cannot be read; convert it with iconv");
   if (!diagnosis.origin) {
+    if (!findings.activity.empty()) return notes;
     if (findings.ends_in_progress) {
       notes.emplace_back(
           "the log ends abruptly, while the program was still working; if it died, pass its exit status with --status "
@@ -48,7 +49,7 @@ std::vector<std::string> notes_on(const Findings& findings, const Diagnosis& dia
 Judgement with_ending(Judgement judgement, const Context& context) {
   const auto ending = judgement.causes.empty() ? std::nullopt : context.look_up("ending-of-cause", judgement.causes[0]);
   if (ending == "stopped") judgement.ending = Ending::stopped;
-  if (ending == "stalled") judgement.ending = Ending::stalled;
+  if (ending == "stalled" || judgement.event->kind == EventKind::stall) judgement.ending = Ending::stalled;
   judgement.of_side_process = context.look_up("side-process-log", judgement.event->file).has_value();
   return judgement;
 }
@@ -206,6 +207,7 @@ Diagnosis Analysis::conclude(ProbeReport probes, bool searching) const {
     diagnosis.fingerprint_weak = fingerprint.weak;
     diagnosis.fingerprint_parts = fingerprint.parts;
   }
+  if (origin() == nullptr) diagnosis.activity = findings_.activity;
   diagnosis.ending = ending_of(origin(), findings_);
   if (!found_.origin && found_.earlier_failure) diagnosis.earlier_failure = *judged_[*found_.earlier_failure].event;
   diagnosis.related = group_related(judged_, found_, scope);

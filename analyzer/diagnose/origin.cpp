@@ -132,6 +132,20 @@ std::optional<Choice> known_in_chain(const Claims& claims, std::size_t failure) 
   return Choice{*known, "it is the first exception of its chain that a rule knows"};
 }
 
+// A job that was stuck ends in a time-out or an interruption, which say less. Any other failure stands.
+std::optional<Choice> stall_behind(const Claims& claims, EventIndex origin) {
+  if (origin) {
+    const Judgement& judgement = claims.judgement(*origin);
+    const bool timed_out = judgement.signature != nullptr && judgement.signature->tally == Tally::timeout;
+    if (judgement.ending == Ending::crashed && !timed_out && claims.event(*origin).kind != EventKind::stack)
+      return std::nullopt;
+  }
+  for (std::size_t i = claims.size(); i-- > 0;) {
+    if (claims.event(i).kind == EventKind::stall) return Choice{i, "the job's stacks show where it was stuck"};
+  }
+  return std::nullopt;
+}
+
 std::vector<OriginStep> what_was_set_aside(const Claims& claims) {
   constexpr std::size_t max_listed = 20;
   std::vector<OriginStep> steps;
@@ -185,6 +199,8 @@ OriginResult find_origin(const std::vector<Judgement>& judged, const Findings& f
     move_to("quotation", original_of(claims, current));
     if (move_to("quotation", completion_of(claims, current, visited))) trace_back();
   }
+  if (const EventIndex effect = found.origin; move_to("stall", stall_behind(claims, effect)) && effect)
+    visited.insert(*effect);
   found.relations = relate_events(claims, found.origin, visited);
   // The status is the last event. It counts even if a rule calls it harmless.
   if (!found.origin && findings.failed && !judged.empty())

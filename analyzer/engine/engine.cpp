@@ -85,6 +85,16 @@ void try_packages(Diagnosis& diagnosis, const Analysis& analysis, const Overlay&
   diagnosis.notes.insert(diagnosis.notes.end(), notes.begin(), notes.end());
 }
 
+// Repeated samples are observations of the job itself, wherever they are read.
+ProbeReport account_of_samples(const Event& stall) {
+  ProbeReport report{.environment = {.description = "the running job"}, .match = EnvironmentMatch::same};
+  if (!stall.stall.contains("seconds")) return {};
+  const std::string& seconds = stall.stall.at("seconds");
+  report.results.push_back({"stacks", ProbeStatus::passed, {{"stacks.still_for", seconds}},
+                            "no progress in " + seconds + " s of samples"});
+  return report;
+}
+
 Diagnosis conclude(const Analysis& analysis, ProbeSource source) {
   if (!source.prober) return analysis.conclude(std::move(source.report));
   const bool searching = source.overlay && analysis.context().inventory().complete;
@@ -103,6 +113,10 @@ Result diagnose(const Rulebook& book, Findings& findings, const Request& request
   if (request.add_machine_findings && request.add_machine_findings(*analysis, findings))
     analysis = std::make_unique<Analysis>(book, findings);
 
+  if (const Judgement* origin = analysis->origin(); origin != nullptr && origin->event->kind == EventKind::stall) {
+    Diagnosis diagnosis = analysis->conclude(account_of_samples(*origin->event));
+    return {std::move(diagnosis), std::move(analysis)};
+  }
   ProbeSource source = pasted                ? ProbeSource{.report = *pasted, .saved = true}
                        : request.find_probes ? request.find_probes(*analysis)
                                              : ProbeSource();

@@ -12,6 +12,7 @@
 #include "input/archive.h"
 #include "input/descriptor.h"
 #include "input/encoding.h"
+#include "input/pickle.h"
 #include "model/error.h"
 
 namespace checkfail {
@@ -30,6 +31,7 @@ class Unpacker {
   // Whether it found any text.
   bool read(const std::string& name, Source& bytes, int depth) {
     if (is_archive(bytes.peek(512))) return read_members(name, bytes, depth + 1);
+    if (is_recorder_pickle(bytes.peek(sample_size))) return read_pickle(name, bytes);
     Source text = as_utf8(bytes);
     if (!looks_like_text(text.peek(sample_size))) return false;
     visitor_.text(name, text);
@@ -39,6 +41,15 @@ class Unpacker {
   const std::string& damage() const { return damage_; }
 
  private:
+  bool read_pickle(const std::string& name, Source& bytes) {
+    constexpr std::size_t largest = 64UL << 20U;
+    const std::optional<std::string> json = pickle_to_json(bytes.peek(largest));
+    if (!json) throw Error(name + ": this flight-recorder dump is damaged, over 64 MiB, or holds more than plain data");
+    Source text = Source::of_text(*json);
+    visitor_.text(name, text);
+    return true;
+  }
+
   bool read_members(const std::string& name, Source& bytes, int depth) {
     if (depth > max_archive_depth) refuse(fmt::format("is nested more than {} archives deep", max_archive_depth));
     bool any_text = false;
@@ -139,7 +150,12 @@ void read_folder(const std::string& folder, const InputVisitor& visitor) {
 }
 
 void read_standard_input(StandardInput kind, const InputVisitor& visitor) {
-  Source bytes = Source::of_descriptor(STDIN_FILENO, "standard input");
+  Source raw = Source::of_descriptor(STDIN_FILENO, "standard input");
+  Source bytes([&](char* buffer, std::size_t size) {
+    const std::size_t count = raw.read(buffer, size);
+    if (visitor.heard) visitor.heard();
+    return count;
+  });
   if (kind == StandardInput::log) return read_input("<stdin>", bytes, visitor);
   if (kind == StandardInput::live_pipe && is_archive(bytes.peek(512))) return read_input("<output>", bytes, visitor);
   Source decoded = kind == StandardInput::live_pipe ? as_utf8(bytes) : std::move(bytes);

@@ -17,6 +17,7 @@ constexpr int max_archive_members = 100000;
 struct InputVisitor {
   std::function<void(const std::string& name, Source& text)> text;  // UTF-8, unless the input has invalid bytes.
   std::function<void(const std::string& warning)> warn;
+  std::function<void()> heard;  // Optional. Called as soon as anything comes on standard input.
 };
 
 // What comes on standard input. A job can print binary data between messages, so the last two accept it.

@@ -10,7 +10,7 @@
 #include <cstdlib>
 #include <cstring>
 
-#include "job/processes.h"
+#include "live/processes.h"
 
 namespace checkfail {
 namespace {

@@ -11,7 +11,7 @@
 #include <span>
 #include <string>
 
-#include "job/processes.h"
+#include "live/processes.h"
 #include "model/error.h"
 
 namespace checkfail {

@@ -14,10 +14,12 @@
 
 #include "job/output_relay.h"
 #include "job/signal_relay.h"
+#include "live/access.h"
 #include "model/error.h"
 #include "text/utf8.h"
 
-// checkfail itself only forwards signals and waits, so that nothing can block it:
+// checkfail itself only forwards signals and waits, so that nothing can block it. A second thread opens the
+// command's memory for the analysis, which may lack the right.
 //
 //   checkfail -+- the command
 //              +- signal-witness   distinguishes signals to the group from those to checkfail alone
@@ -57,6 +59,7 @@ pid_t start_command(std::vector<std::string> command, const OutputRelay& output)
   if (getppid() != parent) raise(SIGKILL);
   output.connect_command();
   restore_inherited_signals();
+  setenv("PYTHONFAULTHANDLER", "1", 0);  // So that the first segfault already shows a Python line.
   execvp(words[0], words.data());
   const int error = errno;
   write_all(STDERR_FILENO, fmt::format("checkfail: {}: {}\n", printable(command[0]),
@@ -65,7 +68,7 @@ pid_t start_command(std::vector<std::string> command, const OutputRelay& output)
 }
 
 // Returns the analysis process's pid, or -1. That process reads the command's wait status from `ending`.
-pid_t start_analysis(pid_t command, Pipe& copy, Pipe& ending, const OutputRelay& output,
+pid_t start_analysis(pid_t command, Pipe& copy, Pipe& ending, std::pair<Descriptor, Descriptor>& access, const OutputRelay& output,
                      const std::function<void(const Job&)>& analyse) {
   const pid_t pid = fork();
   if (pid != 0) return pid;
@@ -75,11 +78,12 @@ pid_t start_analysis(pid_t command, Pipe& copy, Pipe& ending, const OutputRelay&
   dup2(STDERR_FILENO, STDOUT_FILENO);  // Standard output belongs to the command.
   copy.read.close();
   ending.write.close();
+  access.first.close();
   analyse({command, [&] {
              int status = 0;
              if (read(ending.read.get(), &status, sizeof status) != sizeof status) return 0;
              return WIFSIGNALED(status) ? signal_offset + WTERMSIG(status) : WEXITSTATUS(status);
-           }});
+           }, &access.second});
   _exit(0);
 }
 
@@ -142,9 +146,12 @@ int watch(const std::vector<std::string>& command, const std::function<void(cons
   Pipe copy = make_pipe();
   OutputRelay output(copy);
   Pipe ending = make_pipe();
+  std::pair<Descriptor, Descriptor> access = make_socket_pair();
   const pid_t pid = start_command(command, output);
   output.close_command_ends();
-  const pid_t analysis = start_analysis(pid, copy, ending, output, analyse);
+  const pid_t analysis = start_analysis(pid, copy, ending, access, output, analyse);
+  access.second.close();
+  const AccessServer server(std::move(access.first), pid);
   dup2(ending.read.get(), STDIN_FILENO);  // Release stdin, so that only the command holds it open.
   copy.read.close();
 

@@ -6,12 +6,15 @@
 #include <string>
 #include <vector>
 
+#include "input/descriptor.h"
+
 namespace checkfail {
 
 struct Job {
   pid_t pid;
   // Waits for the command to exit, and returns its status as a shell would: 128 + N for signal N.
   std::function<int()> status;
+  Descriptor* ancestor = nullptr;  // For a ProcessAccess to take.
 };
 
 // Runs a command with its input, output and signals passed through. `analyse` runs in a child process, with a copy of

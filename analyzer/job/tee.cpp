@@ -12,7 +12,7 @@
 
 #include "input/descriptor.h"
 #include "job/feed.h"
-#include "job/processes.h"
+#include "live/processes.h"
 #include "job/signals.h"
 #include "model/error.h"
 

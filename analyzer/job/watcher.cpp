@@ -2,6 +2,7 @@
 
 #include <sys/resource.h>
 #include <sys/statvfs.h>
+#include <unistd.h>
 
 #include <algorithm>
 
@@ -54,6 +55,7 @@ void Watcher::watch() {
     for (std::size_t i = 0; i < std::min(at_a_time, job.size()); ++i)
       note_process(job[(round * at_a_time + i) % job.size()]);
     sample_memory();
+    sample_resident(job);
     const Clock::duration cost = Clock::now() - began;
     if (gpu_ && began >= gpu_due) {
       sample_gpu(job);
@@ -98,6 +100,18 @@ void Watcher::sample_memory() {
   if (shm.f_bavail * 20 < shm.f_blocks) shm_full_ = Clock::now();
 }
 
+// Only the largest process counts: it is the one that the OOM killer picks, and forked ones share their pages.
+void Watcher::sample_resident(const std::vector<pid_t>& job) {
+  std::int64_t pages = 0;
+  for (const pid_t pid : job) {
+    const std::string sizes = read_proc(pid, "statm");
+    if (const auto fields = split(sizes, ' '); fields.size() > 1) pages = std::max(pages, to_integer(fields[1]).value_or(0));
+  }
+  if (pages == 0) return;
+  resident_.emplace_back(Clock::now(), pages * sysconf(_SC_PAGESIZE));
+  while (resident_.back().first - resident_.front().first > seconds(60)) resident_.pop_front();
+}
+
 // In a container, NVML's pids differ from the job's, so the job's own memory can look like another process's. Keeping
 // the minimum avoids that, since one sample is from before the job allocated any.
 void Watcher::sample_gpu(const std::vector<pid_t>& job) {
@@ -137,6 +151,11 @@ JobObservations Watcher::finish() {
   const bool killed = std::any_of(oom_counters_.begin(), oom_counters_.end(),
                                   [&](const auto& entry) { return recent(entry.second.rose); });
   if (!oom_counters_.empty()) seen_.observations["run.oom_killed"] = killed ? "true" : "false";
+  if (!resident_.empty()) {
+    const std::int64_t most = std::ranges::max(resident_, {}, [](const auto& sample) { return sample.second; }).second;
+    seen_.observations["run.memory"] = std::to_string(most);
+    seen_.observations["run.memory_growth"] = std::to_string(most - resident_.front().second);
+  }
   if (recent(shm_full_)) seen_.observations["run.shm_full"] = "true";
   return std::move(seen_);
 }

@@ -2,13 +2,14 @@
 
 #include <chrono>
 #include <condition_variable>
+#include <deque>
 #include <functional>
 #include <map>
 #include <mutex>
 #include <thread>
 #include <vector>
 
-#include "job/processes.h"
+#include "live/processes.h"
 #include "model/probe.h"
 
 namespace checkfail {
@@ -40,6 +41,7 @@ class Watcher {
   void stop();
   void note_process(pid_t pid);
   void sample_memory();
+  void sample_resident(const std::vector<pid_t>& job);
   void sample_gpu(const std::vector<pid_t>& job);
 
   Finder job_;
@@ -47,6 +49,7 @@ class Watcher {
   JobObservations seen_;
   std::map<std::string, Counter> oom_counters_;
   std::optional<Clock::time_point> shm_full_;
+  std::deque<std::pair<Clock::time_point, std::int64_t>> resident_;  // The last minute's.
   std::mutex mutex_;
   std::condition_variable woken_;
   bool stopped_ = false;

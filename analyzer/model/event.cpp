@@ -10,7 +10,7 @@ std::string_view name_of(Severity severity) {
 }
 
 std::string_view name_of(EventKind kind) {
-  constexpr std::array names{"check", "fatal", "exception", "error", "notice", "stack", "line"};
+  constexpr std::array names{"check", "fatal", "exception", "error", "notice", "stack", "line", "stall"};
   return names.at(static_cast<std::size_t>(kind));
 }
 

@@ -178,6 +178,7 @@ std::optional<FoundFrame> find_frame(std::string_view body) {
   frame.file = clip(match.named("file"), max_frame_field_bytes);
   frame.line = small_integer(match.named("line")).value_or(0);
   frame.library = clip(match.named("library"), max_frame_field_bytes);
+  frame.offset = std::strtoull(std::string(match.named("offset")).c_str(), nullptr, 16);
   return FoundFrame{std::move(frame), body.substr(match.end())};
 }
 

@@ -81,6 +81,7 @@ std::string describe_origin(const Event& origin) {
   std::vector<std::string> parts{place_of(origin)};
   if (!origin.source.empty()) parts.push_back(origin.source.substr(origin.source.find_last_of("/\\") + 1));
   if (origin.rank) parts.push_back("rank " + std::to_string(*origin.rank));
+  if (origin.stall.contains("pid")) parts.push_back("process " + origin.process);
   if (!origin.host.empty()) parts.push_back("on " + origin.host);
   if (origin.ranks.size() > 1) {
     parts.push_back("(and " + counted(static_cast<std::int64_t>(origin.ranks.size()) - 1, "other rank") + ")");
@@ -167,6 +168,10 @@ std::vector<std::vector<std::string>> rank_rows(const RankTable& table) {
     }
     rows.push_back(cells);
     rows.back().insert(rows.back().begin(), ranges_of(ranks));
+  }
+  // Only NCCL prints the counters.
+  if (std::ranges::none_of(table.rows, [](const RankWork& row) { return row.enqueued.has_value(); })) {
+    for (std::vector<std::string>& row : rows) row.resize(3);
   }
   if (!table.silent.empty()) rows.push_back({ranges_of(table.silent), "silent", "", "?", "?"});
   if (!table.absent.empty()) rows.push_back({ranges_of(table.absent), "not in the input", "", "?", "?"});

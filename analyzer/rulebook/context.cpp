@@ -49,7 +49,14 @@ Text event_field(const Event& event, std::string_view name) {
   if (name == "host") return unless_empty(event.host);
   if (name == "diverged") return event.diverged ? "true" : "false";
   if (name == "count") return std::to_string(event.count);
-  return frame_field(event, name);
+  if (name == "collectives") {
+    std::set<std::string> different;
+    for (const RankReport& report : event.rank_reports) {
+      if (const Text operation = entry(&report.captures, "operation")) different.insert(*operation);
+    }
+    return std::to_string(different.size());
+  }
+  return name == "frames" || name == "raised_in" ? frame_field(event, name) : entry(&event.stall, name);
 }
 
 // Every value that a capture has among the events, separated by spaces.
@@ -68,7 +75,7 @@ const std::vector<std::string>& built_in_names() {
   static const std::vector<std::string> names{
       "event.kind",     "event.severity",    "event.message",   "event.source",    "event.type",     "event.expression",
       "event.left",     "event.right",       "event.signal",    "event.exit_code", "event.rank",     "event.host",
-      "event.count",    "event.frames",      "event.raised_in", "event.code",      "event.diverged", "framework",
+      "event.count",    "event.frames",      "event.raised_in", "event.code",      "event.diverged", "event.collectives", "event.wait", "event.summary", "event.seconds", "event.ranks_waiting", "event.pid", "framework",
       "framework_name", "framework_version", "interpreter",     "signature"};
   return names;
 }

@@ -80,7 +80,6 @@ class Launcher {
     if (!again.empty()) run(again, reports);
   }
 
- private:
   ChildResult launch(const Step& step) const {
     std::vector<std::string> words = srun_on(step.nodes, job_, request_.time_limit);
     words.insert(words.end(), step.request.begin(), step.request.end());
@@ -89,6 +88,7 @@ class Launcher {
     return run_slurm(words, request_.time_limit);
   }
 
+ private:
   void judge(const Step& step, const ChildResult& result, std::map<std::string, NodeReport>& reports,
              std::vector<Step>& again) const {
     static const Pattern refusal(R"(srun: error: ((?:Task launch|Unable to|Node failure)[^\n]*))");
@@ -128,6 +128,14 @@ std::optional<JobRecord> own_allocation() {
 }
 
 }  // namespace
+
+std::map<std::string, std::string> outputs_on_nodes(const FanOut& request, const std::string& job) {
+  std::map<std::string, std::string> outputs;
+  for (auto& [node, heard] : by_node(Launcher(request, job).launch({request.nodes}).channel)) {
+    if (heard.ended) outputs[node] = std::move(heard.text);
+  }
+  return outputs;
+}
 
 std::vector<NodeReport> probe_nodes(const FanOut& request) {
   const std::optional<JobRecord> job = own_allocation();

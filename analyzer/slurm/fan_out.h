@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -9,7 +10,7 @@
 namespace checkfail {
 
 struct FanOut {
-  std::vector<std::string> command;  // Prints one probe report.
+  std::vector<std::string> command;  // Prints one probe report, for probe_nodes().
   std::vector<std::string> nodes;    // Empty for all of the allocation.
   std::chrono::seconds time_limit{};
 };
@@ -18,5 +19,8 @@ struct FanOut {
 // allocation, only its nodes are used. Outside one, the named nodes are allocated if free, and never waited for. Throws
 // Error if there is neither an allocation nor a node list, or if Slurm does not answer.
 std::vector<NodeReport> probe_nodes(const FanOut& request);
+
+// Runs the command on the nodes of a running job. Returns the output, without line breaks, of those that finished it.
+std::map<std::string, std::string> outputs_on_nodes(const FanOut& request, const std::string& job);
 
 }  // namespace checkfail

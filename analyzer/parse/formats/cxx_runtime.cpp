@@ -76,7 +76,7 @@ Format cxx_runtime_format() {
       .cues = {{"^terminate called", Cue::announcement}, {R"(^what\(\):)", Cue::reason}},
       // backtrace_symbols, with or without a frame number.
       .native_frames =
-          {R"(^\s*(?:\[ ?\d+\] |#?\d+ +)?(?P<library>[\w./+-]+) ?\((?P<function>[^()+\s]*)(?:\+0x[0-9a-f]+)?\) ?\[0x[0-9a-f]+\])",
+          {R"(^\s*(?:\[ ?\d+\] |#?\d+ +)?(?P<library>[\w./+-]+) ?\((?:\+0x(?P<offset>[0-9a-f]+)|(?P<function>[^()+\s]*)(?:\+0x[0-9a-f]+)?)\) ?\[0x[0-9a-f]+\])",
            R"(^\s*(?:\[ ?\d+\] )?(?P<library>[\w./+-]+) ?\[0x[0-9a-f]+\]\s*$)"},
       .finish = note_missing_reason,
   };

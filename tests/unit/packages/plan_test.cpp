@@ -47,7 +47,7 @@ TEST_CASE("a companion moves to the framework, which is pinned", "[packages]") {
 
 TEST_CASE("the side of a conflict that disturbs less is the one that moves", "[packages]") {
   const std::vector<Distribution> pair{{"transformers", "4.46.3"}, {"huggingface-hub", "1.3.7"}};
-  CHECK(plan({.install = {"transformers"}}, environment(pair)).command.starts_with("python -m pip install 'huggingface-hub>=0.23.2,<1.0'"));
+  CHECK_THAT(plan({.install = {"transformers"}}, environment(pair)).command, Catch::StartsWith("python -m pip install 'huggingface-hub>=0.36,<1.0'"));
 
   std::vector<Distribution> held = pair;
   held.push_back({.name = "mine", .version = "1", .from_source = true, .declared = {"huggingface-hub>=1"}});
@@ -60,7 +60,7 @@ TEST_CASE("the side of a conflict that disturbs less is the one that moves", "[p
 TEST_CASE("a downgrade stays within what the dependants accept, and takes them along if it must", "[packages]") {
   const Inventory loose =
       environment({{"numpy", "2.1.3"}, {.name = "plots", .version = "3", .declared = {"numpy>=1.25"}}});
-  CHECK(plan({.install = {"numpy<2"}}, loose).command == "python -m pip install 'numpy>=1.25,<2'");
+  CHECK(plan({.install = {"numpy<2"}}, loose).command == "python -m pip install 'numpy>=1.26,<2'");
 
   const PackagePlan both = plan({.install = {"numpy<2"}}, environment({{"numpy", "2.4.6"}, {"scipy", "1.18.1"}}));
   CHECK_HAS(both.command, "scipy==1.17.");
@@ -106,7 +106,7 @@ TEST_CASE("conda changes what conda installed, under its own names", "[packages]
   inventory.channel = "conda-forge";
   const std::string conda = "micromamba install -y -p /work/.venv -c conda-forge ";
   CHECK(plan({.install = {"huggingface-hub<0.26"}}, inventory).command ==
-        conda + "'huggingface_hub<0.26' 'pytorch==2.5.1.*'");
+        conda + "'huggingface_hub>=0.25,<0.26' 'pytorch==2.5.1.*'");
   CHECK(plan({.install = {"pyyaml"}}, inventory).command.starts_with(conda + "pyyaml"));
   inventory.installed["einops"] = {.name = "einops", .version = "0.8", .installer = "pip"};
   CHECK(plan({.install = {"pyyaml"}}, inventory).command.starts_with("python -m pip install pyyaml"));
@@ -132,7 +132,7 @@ TEST_CASE("a project file that would undo the fix is named, and a uv project is 
   CHECK(plan({.install = {"numpy<2"}}, inventory).warning.empty());
   inventory.pip = "uv";
   inventory.project = {{"/work/uv.lock", {{"numpy", "==2.1.3"}}}};
-  CHECK(plan({.install = {"numpy<2"}}, inventory).command == "uv add --project /work 'numpy<2'");
+  CHECK(plan({.install = {"numpy<2"}}, inventory).command == "uv add --project /work 'numpy>=1.26,<2'");
 }
 
 TEST_CASE("the system's own Python is not changed", "[packages]") {

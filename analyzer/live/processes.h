@@ -16,6 +16,24 @@ namespace checkfail {
 
 std::optional<Process> read_process(pid_t pid);
 
+// Returns the content of a file in the process's directory, without its last line break.
+std::string read_proc(pid_t pid, const std::string& name);
+
+Values variables_of(pid_t pid);
+pid_t parent_of(pid_t pid);
+std::vector<pid_t> threads_of(pid_t pid);
+std::vector<pid_t> all_processes();
+std::string open_file_of(pid_t pid, int descriptor);
+
+// A part of a file in a process's memory.
+struct Mapping {
+  std::uint64_t start = 0;
+  std::uint64_t offset = 0;
+  std::string identity;  // The device and inode.
+  std::string path;
+};
+std::vector<Mapping> mappings_of(pid_t pid);
+
 // Returns `root` and all its descendants.
 std::vector<pid_t> process_tree(pid_t root);
 

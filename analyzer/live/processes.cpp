@@ -1,4 +1,4 @@
-#include "job/processes.h"
+#include "live/processes.h"
 
 #include <fmt/format.h>
 
@@ -74,13 +74,51 @@ std::string interpreter_of(pid_t pid, const Process& process) {
 
 }  // namespace
 
+std::string read_proc(pid_t pid, const std::string& name) {
+  return join(records_of(folder_of(pid) / name, '\n'), "\n");
+}
+
+Values variables_of(pid_t pid) {
+  Values variables;
+  for (const std::string& entry : records_of(folder_of(pid) / "environ", '\0')) {
+    const std::size_t equals = entry.find('=');
+    if (equals != std::string::npos) variables.emplace(entry.substr(0, equals), entry.substr(equals + 1));
+  }
+  return variables;
+}
+
+pid_t parent_of(pid_t pid) {
+  return status_of(pid).parent;
+}
+
+std::vector<pid_t> threads_of(pid_t pid) {
+  return numbers_in(folder_of(pid) / "task");
+}
+
+std::vector<pid_t> all_processes() {
+  return numbers_in("/proc");
+}
+
+std::string open_file_of(pid_t pid, int descriptor) {
+  return target_of(folder_of(pid) / "fd" / std::to_string(descriptor));
+}
+
+std::vector<Mapping> mappings_of(pid_t pid) {
+  std::vector<Mapping> mappings;
+  for (const std::string& line : records_of(folder_of(pid) / "maps", '\n')) {
+    // start-end permissions offset device inode path
+    const std::size_t slash = line.find('/');
+    const std::vector<std::string_view> fields = split(std::string_view(line).substr(0, slash), ' ');
+    if (slash == std::string::npos || fields.size() < 5) continue;
+    const auto hexadecimal = [](std::string_view text) { return std::strtoull(text.data(), nullptr, 16); };
+    mappings.push_back({hexadecimal(fields[0]), hexadecimal(fields[2]), fmt::format("{} {}", fields[3], fields[4]), line.substr(slash)});
+  }
+  return mappings;
+}
+
 std::optional<Process> read_process(pid_t pid) {
   const fs::path folder = folder_of(pid);
-  Process process{target_of(folder / "exe")};
-  for (const std::string& entry : records_of(folder / "environ", '\0')) {
-    const std::size_t equals = entry.find('=');
-    if (equals != std::string::npos) process.variables.emplace(entry.substr(0, equals), entry.substr(equals + 1));
-  }
+  Process process{.executable = target_of(folder / "exe"), .variables = variables_of(pid)};
   process.interpreter = interpreter_of(pid, process);
   for (const std::string& line : records_of(folder / "maps", '\n')) {
     const std::size_t slash = line.find('/');
