@@ -17,7 +17,7 @@ target_compile_options(test_support PUBLIC -O0)
 
 # One program, and one CTest test for each folder: its cases are tagged with the folder's name.
 set(folders unit/text unit/search unit/input unit/parse unit/packages unit/rulebook unit/collect unit/diagnose unit/probing unit/job
-            unit/report unit/slurm e2e/corpus e2e/cli e2e/run e2e/probes)
+            unit/report unit/slurm unit/stacks e2e/corpus e2e/cli e2e/run e2e/probes)
 if(CHECKFAIL_SANITIZE_THREADS)
   set(folders unit/job e2e/cli e2e/run e2e/probes)
 endif()
@@ -44,6 +44,8 @@ add_test(NAME transparency COMMAND python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/e2e/ru
 set_tests_properties(transparency PROPERTIES ENVIRONMENT CHECKFAIL=$<TARGET_FILE:checkfail> TIMEOUT 900 LABELS once)
 add_test(NAME fixes COMMAND python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/e2e/fixes/fixes_test.py)
 set_tests_properties(fixes PROPERTIES ENVIRONMENT CHECKFAIL=$<TARGET_FILE:checkfail> LABELS "once;slow" COST 60)
+add_test(NAME live COMMAND python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/e2e/live/live_test.py)
+set_tests_properties(live PROPERTIES ENVIRONMENT CHECKFAIL=$<TARGET_FILE:checkfail> LABELS "once;slow" COST 60)
 set_tests_properties(unit_job e2e_cli e2e_run e2e_probes PROPERTIES LABELS threads)
 # The longest start first.
 set_tests_properties(e2e_cli e2e_run e2e_probes PROPERTIES COST 50)

@@ -169,12 +169,12 @@ std::vector<std::vector<std::string>> rank_rows(const RankTable& table) {
     rows.push_back(cells);
     rows.back().insert(rows.back().begin(), ranges_of(ranks));
   }
+  if (!table.silent.empty()) rows.push_back({ranges_of(table.silent), "silent", "", "?", "?"});
+  if (!table.absent.empty()) rows.push_back({ranges_of(table.absent), "not in the input", "", "?", "?"});
   // Only NCCL prints the counters.
   if (std::ranges::none_of(table.rows, [](const RankWork& row) { return row.enqueued.has_value(); })) {
     for (std::vector<std::string>& row : rows) row.resize(3);
   }
-  if (!table.silent.empty()) rows.push_back({ranges_of(table.silent), "silent", "", "?", "?"});
-  if (!table.absent.empty()) rows.push_back({ranges_of(table.absent), "not in the input", "", "?", "?"});
   return rows;
 }
 
@@ -201,7 +201,8 @@ std::vector<std::string> rank_sentences(const RankTable& table) {
   const bool missing = !table.silent.empty() || !table.absent.empty();
   if (missing && !table.whole_world)
     sentences.emplace_back("A rank outside the process group that timed out has nothing to report.");
-  if (!table.compared && table.rows.size() > 1)
+  const auto has_numbers = [](const RankWork& row) { return row.waited_in || row.enqueued; };
+  if (!table.compared && std::ranges::count_if(table.rows, has_numbers) > 1)
     sentences.emplace_back("The numbers are not compared, since they may count the work of different groups.");
   if (!table.world_size) {
     sentences.emplace_back("The log does not say how many ranks there are, so the one at fault may not be listed.");

@@ -35,20 +35,25 @@ void read_roles(ThreadHistory& thread, const Context& rules) {
 ThreadHistory history_of(const ThreadSample& last, const Series& series, const Context& rules) {
   constexpr std::int64_t much_data = 1 << 20;
   ThreadHistory thread{.last = &last};
-  read_roles(thread, rules);
   std::vector<const ThreadSample*> samples;
   for (const ProcessSample* process : series) {
     const auto same = std::ranges::find(process->threads, last.id, &ThreadSample::id);
     if (same != process->threads.end()) samples.push_back(&*same);
   }
+  // A thread that spins through calls is often caught between two stacks.
+  for (const ThreadSample* sample : samples) {
+    if (!sample->frames.empty()) thread.last = sample;
+  }
+  read_roles(thread, rules);
+  const std::string& loop = thread.last->loop;
   thread.same_stack = samples.size() == series.size();
-  thread.polls = thread.same_stack && series.size() > 1 && rules.look_up("polling-loop", last.loop);
+  thread.polls = thread.same_stack && series.size() > 1 && rules.look_up("polling-loop", loop);
   std::size_t running = 0;
   std::size_t in_timed_wait = 0;
   for (const ThreadSample* sample : samples) {
     thread.same_stack =
         thread.same_stack && !sample->changing && std::ranges::equal(sample->frames, last.frames, same_place);
-    thread.polls = thread.polls && (sample->changing || sample->loop == last.loop);
+    thread.polls = thread.polls && (sample->frames.empty() || sample->loop == loop);
     thread.keeps_gil = thread.keeps_gil && sample->holds_gil;
     thread.stopped = thread.stopped && sample->state == 'T';
     running += sample->state == 'R' ? 1 : 0;

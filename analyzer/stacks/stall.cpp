@@ -54,18 +54,20 @@ Stall stall_of(const Activity& activity, const Context& rules) {
   if (owner.last->rank) stall.rank = owner.last->rank;
   stall.wait = activity.wait;
   std::string doing = rules.look_up("wait-phrase", stall.wait).value_or(stall.wait);
-  stall.message = "stalled, " + doing;
+  stall.message = stall.wait == "unknown" ? "stalled" : "stalled, " + doing;
   if (const std::string& target = thread.last->target; stall.wait == "io" && !target.empty())
     doing = "waiting for " + rules.look_up("wait-target", target).value_or(target);
   if (thread.keeps_gil && !thread.moves() && process.milliseconds > 0 && stall.wait != "gil" && !thread.stopped)
     doing += " while it holds the GIL";
   std::string place;
   if (!thread.frames.empty()) {
-    place = fmt::format("in `{}` ({}){}, ", function_of(thread), where_is(thread),
+    place = fmt::format("in `{}` ({}){}", function_of(thread), where_is(thread),
                         worker ? (&owner == &process ? " in a DataLoader worker" : " in its DataLoader worker")
                         : &thread != &process.main() ? " in one of its threads" : "");
   }
-  stall.summary = fmt::format("{} is {}{}", name_processes({&owner}), place, doing);
+  // One dump shows a place, and not that the thread stays there.
+  if (stall.wait == "unknown" && process.milliseconds == 0 && !place.empty()) doing.clear();
+  stall.summary = fmt::format("{} is {}{}{}", name_processes({&owner}), place, place.empty() || doing.empty() ? "" : ", ", doing);
   return stall;
 }
 
@@ -109,7 +111,7 @@ Processes absentees(const std::deque<ProcessHistory>& processes, const Processes
 }
 
 std::string describe_side(const Side& side, bool with_line) {
-  return fmt::format("{} wait{} in {}{}", name_processes(side.processes), side.processes.size() == 1 ? "s" : "",
+  return fmt::format("{} wait{} in {}{}", name_processes(side.processes), name_processes(side.processes) == name_processes({side.processes[0]}) ? "s" : "",
                      side.operation, with_line ? " (" + where_is(side.processes[0]->main()) + ")" : "");
 }
 
@@ -149,7 +151,7 @@ Activity judge_ranks(const std::deque<ProcessHistory>& processes, const std::vec
   if (activity.state == Activity::State::stuck) {
     stall = stall_of(activity, rules);
     stall->ranks_waiting = waiting.size();
-    if (absent.size() > 1) stall->summary += fmt::format(" (of {}, which are all missing)", name_processes(absent));
+    if (name_processes(absent) != name_processes({absent[0]})) stall->summary += fmt::format(" (of {}, which are all missing)", name_processes(absent));
     stall->summary += "; " + describe_side(sides.back(), false);
   } else if (absent.empty() && std::ranges::any_of(waiting, passes_collectives)) {
     activity.state = Activity::State::working;
@@ -187,6 +189,7 @@ std::vector<std::string> notes_on_unread(const std::deque<ProcessHistory>& proce
 std::string name_ranks(std::vector<int> ranks) {
   constexpr std::size_t max_ranges = 6;
   std::ranges::sort(ranks);
+  ranks.erase(std::unique(ranks.begin(), ranks.end()), ranks.end());
   std::vector<std::string> ranges;
   for (std::size_t first = 0, last = 0; first < ranks.size(); first = ++last) {
     while (last + 1 < ranks.size() && ranks[last + 1] - 1 <= ranks[last]) ++last;

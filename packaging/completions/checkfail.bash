@@ -18,7 +18,7 @@ _checkfail_ids() {
 
 _checkfail() {
   local current=${COMP_WORDS[COMP_CWORD]} word flag='' operands=() rules=() at
-  local with_value='--format --python --program --via --probes --probe-timeout --rules --status --slurm-job --nodes --jobs'
+  local with_value='--pid --stall --format --python --program --via --probes --probe-timeout --rules --status --slurm-job --nodes --jobs'
   COMPREPLY=()
 
   # bash splits --flag=value into three words.
@@ -47,11 +47,11 @@ _checkfail() {
   done
 
   local formats='text markdown json' flags='--format --probe --no-probe --try --python --program --via --probes
-    --probe-timeout --rules --status --tee --exit-code --slurm-job --help --version'
+    --probe-timeout --rules --status --tee --exit-code --slurm-job --pid --help --version'
   case ${operands[0]:-} in
     probe) flags+=' --slurm --nodes --passive' formats+=' jsonl' ;;
     triage) flags+=' --jobs --no-redact' formats+=' csv html' ;;
-    run) flags+=' --' ;;
+    run) flags+=' --stall --stall-kill --' ;;
   esac
 
   case $flag in

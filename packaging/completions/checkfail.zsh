@@ -53,6 +53,9 @@ _checkfail() {
     '--status=[the exit status that the program ended with]:status:' \
     '--tee[pass standard input on, and report on standard error]' \
     '--exit-code[exit with 1 when the log holds a failure]' \
+    '--pid=[diagnose this live process]:process:_pids' \
+    '--stall=[report when the job has been silent and stuck that long]:seconds:' \
+    '--stall-kill[end the job after that report]' \
     '--slurm-job=[diagnose this Slurm job]:job id:' \
     '(- *)'{-h,--help}'[show the help]' \
     '(- *)--version[show the version]' \

@@ -1,7 +1,7 @@
 # With CHECKFAIL_FUZZ this is a libFuzzer program. Otherwise it replays the inputs that once found a fault.
 set(readers elf_file.cpp fat_binary.cpp paths.cpp protocol.cpp gpu/logged_convolution.cpp gpu/convolution.cpp)
 list(TRANSFORM readers PREPEND ${PROJECT_SOURCE_DIR}/probes/)
-add_executable(checkfail-fuzz main.cpp log_targets.cpp probe_targets.cpp ${readers})
+add_executable(checkfail-fuzz main.cpp log_targets.cpp probe_targets.cpp stack_targets.cpp ${readers})
 target_include_directories(checkfail-fuzz PRIVATE ${PROJECT_SOURCE_DIR}/probes)
 target_link_libraries(checkfail-fuzz PRIVATE authoring deps::json deps::elf deps::re2 deps::cuda_headers)
 set_target_properties(checkfail-fuzz PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})

@@ -6,6 +6,7 @@ import gzip
 import io
 import json
 import lzma
+import pickle
 import re
 import struct
 import subprocess
@@ -115,15 +116,37 @@ CONVOLUTIONS = [
 ]
 
 
+def python_memory() -> bytes:
+    """One thread of CPython 3.12 with one frame, laid out as in python_layout.cpp."""
+    memory = bytearray(2048)
+    words = {40: 64, 136: 512, 568: 672, 672: 704, 704: 800, 760: 992, 808: 1024, 868: 3, 912: 1200, 920: 1200}
+    words |= {936: 1300, 1048: 1500, 1080: 1510, 1112: 1520, 1208: 1056, 1216: 1, 1232: 0x64, 1308: 1088, 1316: 3}
+    for address, value in words.items():
+        struct.pack_into("<Q", memory, address, value)
+    for address, text in {1240: b"f", 1332: b"\xd8\1\2", 1500: b"code", 1510: b"str", 1520: b"bytes"}.items():
+        memory[address : address + len(text)] = text
+    return bytes(memory) + b"\3"
+
+
+def dumps() -> Iterator[bytes]:
+    entry = {"process_group": ("0",), "collective_seq_id": 1, "profiling_name": "gloo:barrier", "frames": [{"line": 1}]}
+    recording = {"version": "2.10", "pg_config": {"0": {"name": "0", "ranks": "[0, 1]"}}, "entries": [entry]}
+    yield from (pickle.dumps(recording, 2), pickle.dumps(recording, 4), json.dumps(recording).encode())
+    thread = {"id": 1, "state": "S", "call": "futex", "frames": [{"function": "f", "file": "a.py", "line": 1}]}
+    samples = [{"stack_sample": 1, "pid": 1 + n % 2, "parent": 1, "time": n, "threads": [thread]} for n in range(4)]
+    yield "\n".join(json.dumps(sample, separators=(",", ":")) for sample in samples).encode()
+
+
 def main(checkfail: str, folder: str) -> None:
     probes = subprocess.run([checkfail, "probe", "--format", "json"], check=True, capture_output=True).stdout
     seeds = {
         "input": [*wrapped(), *LOGS[::4]],
         "parsers": [*LOGS, *examples()],
-        "diagnosis": [*LOGS, *examples(), *wrapped(), TRACEBACK.encode() + probes],
+        "diagnosis": [*LOGS, *examples(), *wrapped(), *dumps(), TRACEBACK.encode() + probes],
         "rules": list(rules()),
         "probe-report": [probes],
         "issue-export": exports(),
+        "python-memory": [python_memory()],
         "elf": [library()],
         "fat-binary": [fat_binary()],
         "convolution": CONVOLUTIONS,

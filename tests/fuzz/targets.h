@@ -11,6 +11,7 @@ void diagnosis(std::string_view bytes);
 void rules(std::string_view bytes);
 void probe_report(std::string_view bytes);
 void issue_export(std::string_view bytes);
+void python_memory(std::string_view bytes);
 void elf(std::string_view bytes);
 void fat_binary(std::string_view bytes);
 void convolution(std::string_view bytes);

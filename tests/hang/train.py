@@ -64,7 +64,8 @@ def go_wrong():
     elif CASE == "read":
         os.read(os.pipe()[0], 1)  # at: read
     elif CASE == "spin":
-        while not os.environ.get("NEVER"): pass  # at: spin  # fmt: skip  # noqa: E701
+        while not os.environ.get("NEVER"):  # at: spin
+            pass
     elif CASE == "different":
         dist.broadcast(torch.ones(4), src=0)  # at: different
 

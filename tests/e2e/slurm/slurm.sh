@@ -63,6 +63,17 @@ slow=$(submit --nodelist=node1 --time=5 --output='slow %x-%6j.out' --job-name='a
 until_true "the slow job runs" is "$slow" RUNNING
 scontrol update JobId="$slow" EndTime=now+1
 
+echo "# a running job that hangs"
+printf '%s\n' 'import threading' 'print("begun", flush=True)' 'threading.Event().wait()' >stuck.py
+hung=$(submit --nodelist=node2,node3 --nodes=2 --output=hung.out --wrap='srun python3 stuck.py')
+has_begun() { [[ $(grep -cs begun hung.out) == 2 ]]; }
+until_true "its ranks begin" has_begun
+diagnose "$hung"
+expect "its stacks are sampled on its nodes" \
+  '.causes[0].id == "hang.deadlock" and .origin.user_frame.line == 3 and (.origin.host | test("node[23]"))'
+scancel "$hung"
+until_true "it ends" is "$hung" CANCELLED
+
 echo "# a failed job of four ranks"
 cat >rank.sh <<'SCRIPT'
 #!/bin/bash
