@@ -31,11 +31,14 @@ bool DumpCollector::read_whole(const std::string& name, Source& text, Findings& 
   if (!own && !py_spy && !recorded) return false;
   const std::string_view all = text.peek(max_dump_bytes);
   int damaged = 0;
-  std::vector<ProcessSample> samples = own ? read_samples(all, damaged) : py_spy ? read_py_spy_json(all) : std::vector<ProcessSample>();
+  std::vector<ProcessSample> samples = own      ? read_samples(all, damaged)
+                                       : py_spy ? read_py_spy_json(all)
+                                                : std::vector<ProcessSample>();
   std::optional<RecorderDump> recording = recorded && !own ? read_recorder_dump(all) : std::nullopt;
   const bool read = recording || !samples.empty();
   if (damaged > 0 || !read || all.size() == max_dump_bytes)
-    findings.warnings.push_back(name + " looks like a dump of stacks or collectives, but is damaged, cut short or over 64 MiB");
+    findings.warnings.push_back(
+        name + " looks like a dump of stacks or collectives, but is damaged, cut short or over 64 MiB");
   if (!read) return false;
   findings.files.push_back({name, std::max<std::int64_t>(std::ranges::count(all, '\n'), 1)});
   findings.empty = false;
@@ -50,7 +53,9 @@ bool DumpCollector::read_whole(const std::string& name, Source& text, Findings& 
 
 void DumpCollector::add(const InputFile& file, std::vector<ProcessSample> dumps) {
   for (ProcessSample& dump : dumps) {
-    if (file.closing && file.closing != LineKind::shutdown && file.closing_line > dump.line) continue;  // It went on.
+    // Only faulthandler prints into the job's own log, where later lines can show that the job went on.
+    const bool in_log = dump.time == 0 && !dump.program.empty();
+    if (in_log && file.closing && file.closing != LineKind::shutdown && file.closing_line > dump.line) continue;
     dump.file = file.name;
     if (dump.time == 0 && !dump.rank) dump.rank = rank_in_name(file.name, false);
     // faulthandler names no process. Its repeated dumps of one rank in one file are taken to be of the same.
@@ -66,7 +71,8 @@ void DumpCollector::finish(Findings& findings, const Matcher& matcher) {
   JobState state;
   if (!samples_.empty()) state = state_of(samples_, Context(matcher.book()));
   // What is left of a crash's dump shows a hang only if a thread is in a known wait.
-  const bool fragment = std::ranges::all_of(samples_, [](const ProcessSample& it) { return it.program == "faulthandler"; });
+  const bool fragment =
+      std::ranges::all_of(samples_, [](const ProcessSample& it) { return it.program == "faulthandler"; });
   if (fragment && (!state.stall || (state.stall->wait == "unknown" && state.stall->ranks_waiting == 0))) state = {};
   if (!recordings_.empty() && (!state.stall || state.stall->wait == "collective")) {
     if (std::optional<Stall> stall = stall_in_recordings(recordings_)) state.stall = std::move(stall);
@@ -80,13 +86,18 @@ void add_job_state(Findings& findings, const JobState& state, const Matcher& mat
   if (!state.activity.empty()) findings.activity = state.activity;
   if (!state.stall) return;
   const Stall& stall = *state.stall;
-  Event event{.kind = EventKind::stall, .message = stall.message, .frames = stall.frames,
-              .file = stall.file.empty() ? "<output>" : stall.file, .rank = stall.rank, .host = stall.host};
+  Event event{.kind = EventKind::stall,
+              .message = stall.message,
+              .frames = stall.frames,
+              .file = stall.file.empty() ? "<output>" : stall.file,
+              .rank = stall.rank,
+              .host = stall.host};
   event.line = event.first_line = event.last_line = event.last_seen = std::max<std::int64_t>(stall.line, 1);
   event.order = findings.events.empty() ? 1 : findings.events.back().order + 1;
   if (stall.pid > 0) event.process = std::to_string(stall.pid);
   if (stall.rank) event.ranks = {*stall.rank};
-  event.stall = {{"wait", stall.wait}, {"summary", stall.summary}, {"ranks_waiting", std::to_string(stall.ranks_waiting)}};
+  event.stall = {
+      {"wait", stall.wait}, {"summary", stall.summary}, {"ranks_waiting", std::to_string(stall.ranks_waiting)}};
   if (stall.pid > 0) event.stall["pid"] = event.process;
   if (stall.milliseconds > 0) event.stall["seconds"] = std::to_string((stall.milliseconds + 500) / 1000);
   event.matches = matcher.match_event(event);

@@ -103,6 +103,21 @@ std::string open_file_of(pid_t pid, int descriptor) {
   return target_of(folder_of(pid) / "fd" / std::to_string(descriptor));
 }
 
+bool listens_on_a_port(pid_t pid) {
+  std::set<std::string> open_files;
+  for (const int descriptor : numbers_in(folder_of(pid) / "fd")) open_files.insert(open_file_of(pid, descriptor));
+  for (const char* table : {"net/tcp", "net/tcp6"}) {
+    for (const std::string& line : records_of(folder_of(pid) / table, '\n')) {
+      const std::string row = collapse_space(line);
+      const std::vector<std::string_view> fields = split(row, ' ');
+      // The fourth field is the state, and the tenth the inode.
+      if (fields.size() > 9 && fields[3] == "0A" && open_files.contains(fmt::format("socket:[{}]", fields[9])))
+        return true;
+    }
+  }
+  return false;
+}
+
 std::vector<Mapping> mappings_of(pid_t pid) {
   std::vector<Mapping> mappings;
   for (const std::string& line : records_of(folder_of(pid) / "maps", '\n')) {
@@ -111,7 +126,8 @@ std::vector<Mapping> mappings_of(pid_t pid) {
     const std::vector<std::string_view> fields = split(std::string_view(line).substr(0, slash), ' ');
     if (slash == std::string::npos || fields.size() < 5) continue;
     const auto hexadecimal = [](std::string_view text) { return std::strtoull(text.data(), nullptr, 16); };
-    mappings.push_back({hexadecimal(fields[0]), hexadecimal(fields[2]), fmt::format("{} {}", fields[3], fields[4]), line.substr(slash)});
+    mappings.push_back({hexadecimal(fields[0]), hexadecimal(fields[2]), fmt::format("{} {}", fields[3], fields[4]),
+                        line.substr(slash)});
   }
   return mappings;
 }

@@ -24,6 +24,7 @@ pid_t parent_of(pid_t pid);
 std::vector<pid_t> threads_of(pid_t pid);
 std::vector<pid_t> all_processes();
 std::string open_file_of(pid_t pid, int descriptor);
+bool listens_on_a_port(pid_t pid);
 
 // A part of a file in a process's memory.
 struct Mapping {

@@ -110,6 +110,7 @@ ProcessSample Sampler::sample_process(pid_t pid) {
                         .time = std::chrono::duration_cast<std::chrono::milliseconds>(now).count()};
   if (ranks_.contains(pid)) process.rank = ranks_[pid];
   std::vector<KernelThread> threads = kernel_threads(pid, access_);
+  process.listens = !process.rank && !threads.empty() && threads[0].sample.call == "poll" && listens_on_a_port(pid);
   const std::optional<Interpreter> interpreter = interpreter_in(pid);
   const Descriptor file = access_.memory(pid);
   const Memory memory = [&](std::uint64_t address, char* buffer, std::size_t size) {

@@ -12,11 +12,11 @@ namespace checkfail {
 // One thread at one moment. A dump from another tool has only some of this.
 struct ThreadSample {
   std::int64_t id = 0;
-  char state = 0;             // As in /proc: R, S, D or T; 0 if unknown.
-  std::string channel;        // The kernel function that it sleeps in.
-  std::string call;           // Its kind of system call: futex, sleep, poll, read, write, open, accept, child.
-  std::string target;         // The file, pipe or socket of that call.
-  bool timed = false;         // Its futex wait has a time limit.
+  char state = 0;       // As in /proc: R, S, D or T; 0 if unknown.
+  std::string channel;  // The kernel function that it sleeps in.
+  std::string call;     // Its kind of system call: futex, sleep, poll, read, write, open, accept, child.
+  std::string target;   // The file, pipe or socket of that call.
+  bool timed = false;   // Its futex wait has a time limit.
   bool holds_gil = false;
   std::int64_t ticks = 0;     // CPU time so far, in hundredths of a second.
   std::int64_t waits = 0;     // How often it has gone to sleep.
@@ -33,6 +33,7 @@ struct ProcessSample {
   std::optional<int> rank;
   std::string program;
   std::int64_t time = 0;              // In milliseconds since 1970; 0 in another tool's dump.
+  bool listens = false;               // On a TCP port.
   std::string unread;                 // Why the stacks of a Python process could not be read.
   std::vector<ThreadSample> threads;  // The main thread first.
   std::string file;                   // Where it was read from, if it was not just taken.

@@ -33,6 +33,18 @@ Text frame_field(const Event& event, std::string_view name) {
   return all;
 }
 
+Text different_collectives(const Event& event) {
+  std::map<std::string, std::optional<int>> first_caller;
+  for (const RankReport& report : event.rank_reports) {
+    if (const Text operation = entry(&report.captures, "operation")) first_caller.emplace(*operation, report.rank);
+  }
+  std::vector<std::string> sides;
+  sides.reserve(first_caller.size());
+  for (const auto& [operation, rank] : first_caller)
+    sides.push_back(fmt::format("{} in {}", rank ? fmt::format("rank {}", *rank) : "one", operation));
+  return sides.size() > 1 ? Text(join(sides, ", ")) : std::nullopt;
+}
+
 Text event_field(const Event& event, std::string_view name) {
   if (name == "kind") return Text(name_of(event.kind));
   if (name == "severity") return Text(name_of(event.severity));
@@ -49,13 +61,7 @@ Text event_field(const Event& event, std::string_view name) {
   if (name == "host") return unless_empty(event.host);
   if (name == "diverged") return event.diverged ? "true" : "false";
   if (name == "count") return std::to_string(event.count);
-  if (name == "collectives") {
-    std::set<std::string> different;
-    for (const RankReport& report : event.rank_reports) {
-      if (const Text operation = entry(&report.captures, "operation")) different.insert(*operation);
-    }
-    return std::to_string(different.size());
-  }
+  if (name == "collectives") return different_collectives(event);
   return name == "frames" || name == "raised_in" ? frame_field(event, name) : entry(&event.stall, name);
 }
 
@@ -73,10 +79,12 @@ Text every_value(const std::vector<const Values*>* siblings, std::string_view na
 
 const std::vector<std::string>& built_in_names() {
   static const std::vector<std::string> names{
-      "event.kind",     "event.severity",    "event.message",   "event.source",    "event.type",     "event.expression",
-      "event.left",     "event.right",       "event.signal",    "event.exit_code", "event.rank",     "event.host",
-      "event.count",    "event.frames",      "event.raised_in", "event.code",      "event.diverged", "event.collectives", "event.wait", "event.summary", "event.seconds", "event.ranks_waiting", "event.pid", "framework",
-      "framework_name", "framework_version", "interpreter",     "signature"};
+      "event.kind",        "event.severity",      "event.message",     "event.source", "event.type",
+      "event.expression",  "event.left",          "event.right",       "event.signal", "event.exit_code",
+      "event.rank",        "event.host",          "event.count",       "event.frames", "event.raised_in",
+      "event.code",        "event.diverged",      "event.collectives", "event.wait",   "event.summary",
+      "event.seconds",     "event.ranks_waiting", "event.pid",         "framework",    "framework_name",
+      "framework_version", "interpreter",         "signature"};
   return names;
 }
 

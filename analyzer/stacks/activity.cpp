@@ -12,30 +12,40 @@ using State = Activity::State;
 constexpr int max_process_depth = 64;
 
 std::string wait_in_code(const ThreadHistory& thread, const Context& rules) {
-  return thread.own == 0 && !thread.frames.empty() ? rules.look_up("waiting-code", thread.frames[0].code).value_or("") : "";
+  return thread.own == 0 && !thread.frames.empty() ? rules.look_up("waiting-code", thread.frames[0].code).value_or("")
+                                                   : "";
+}
+
+std::string call_of(const ThreadSample& sample, const Context& rules) {
+  return sample.call.empty() ? rules.look_up("wait-channel", sample.channel).value_or("") : sample.call;
 }
 
 std::string wait_of(const ThreadHistory& thread, const Context& rules) {
   const ThreadSample& sample = *thread.last;
   if (thread.stopped) return "stopped";
   if (thread.polls) return "spin";
+  if (thread.role == "lock" && sample.timed) return "sleep";  // Event.wait(60) is a way to sleep.
   for (const char* role : {"loader", "join", "queue", "lock", "child"}) {
     if (thread.role == role) return role;
   }
   if (thread.role == "launcher") return "child";
-  const std::string call = sample.call.empty() ? rules.look_up("wait-channel", sample.channel).value_or("") : sample.call;
+  const std::string call = call_of(sample, rules);
   if (call == "sleep" || call == "child") return call;
   if (sample.state == 'D' || (!call.empty() && call != "futex")) return "io";
   const std::string in_code = wait_in_code(thread, rules);
-  if (call == "futex") return in_code == "lock" ? "lock" : "native";
+  if (call == "futex" && !thread.frames.empty()) return in_code == "lock" ? "lock" : "native";
   return in_code.empty() || in_code == "collective" ? "unknown" : in_code;
 }
 
 bool serves(const ProcessHistory& process) {
   // Libraries run event loops and listeners of their own, so in other threads only a real server counts.
   const ThreadHistory& main = process.main();
-  return main.last->call == "accept" || main.role == "event-loop" ||
-         std::ranges::any_of(process.threads, [](const ThreadHistory& thread) { return thread.role == "server"; });
+  const auto accepts = [&](const ThreadHistory& thread) {
+    return thread.role == "server" ||
+           (thread.last->call == "accept" && (&thread == &main || thread.own_frame() != nullptr));
+  };
+  return main.role == "event-loop" || (process.last->listens && main.role.empty()) ||
+         std::ranges::any_of(process.threads, accepts);
 }
 
 // A thread that keeps the GIL stops all the others, though they wake all the time to ask for it.
@@ -55,9 +65,8 @@ bool does_work(const ThreadHistory& thread) {
 // A helper cannot end a sleep or a read, so then only heavy work counts, and not a heartbeat.
 bool helpers_work(const ProcessHistory& process, const std::string& wait) {
   const bool on_helpers = wait != "sleep" && wait != "io";
-  return std::any_of(process.threads.begin() + 1, process.threads.end(), [&](const ThreadHistory& thread) {
-    return does_work(thread) && (on_helpers || thread.busy);
-  });
+  return std::any_of(process.threads.begin() + 1, process.threads.end(),
+                     [&](const ThreadHistory& thread) { return does_work(thread) && (on_helpers || thread.busy); });
 }
 
 bool tree_works(const ProcessHistory& process, int depth) {
@@ -86,9 +95,18 @@ class Follower {
     const Activity below = of_children(process, activity.wait, depth);
     if (below.state == State::working || below.state == State::serving) return below;
     if (below.state == State::stuck && (below.process->is_python() || !process.is_python())) return below;
-    if (!process.is_python() && (main.last->call == "poll" || main.last->timed || activity.wait == "unknown"))
+    // Without stacks, a wait for events or with a time limit may be that of a server.
+    const auto awaits_events = [&](const ThreadHistory& thread) { return call_of(*thread.last, rules_) == "poll"; };
+    if (main.frames.empty() && (main.last->timed || std::ranges::any_of(process.threads, awaits_events)))
       return {State::quiet};
     if (main.has_role("worker") && main.own_frame() == nullptr && main.role == "queue") return {State::quiet};
+    // A thread that is only slow may yet release the lock.
+    const auto is_slow = [&](const ThreadHistory& thread) {
+      const std::string wait = thread.own_frame() != nullptr ? wait_of(thread, rules_) : "";
+      return wait == "sleep" || wait == "io" || wait == "child";
+    };
+    if (activity.wait == "lock" && std::ranges::any_of(process.threads, is_slow))
+      return {State::stuck, &process, &main, "join"};
     if (activity.wait == "join" || activity.wait == "queue" || activity.wait == "loader") follow_thread(activity);
     return unless_slow_work(activity);
   }
@@ -115,7 +133,8 @@ class Follower {
       const ThreadHistory& main = child->main();
       const bool may_be_awaited = wait != "sleep" && wait != "lock" && wait != "native";
       const bool of_the_job = main.own_frame() != nullptr || main.has_role("worker") || main.stopped;
-      if (wait == "child" || !process.is_python() || (may_be_awaited && of_the_job && main.has_role("worker") == (wait == "loader"))) {
+      if (wait == "child" || !process.is_python() ||
+          (may_be_awaited && of_the_job && main.has_role("worker") == (wait == "loader"))) {
         awaited.push_back(child);
       } else if (tree_works(*child, depth)) {
         return {State::working};

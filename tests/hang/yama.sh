@@ -12,7 +12,7 @@ mkdir -p root/{bin,proc,dev,tmp,etc,python/bin,python/lib}
 cp /bin/busybox "$CHECKFAIL" root/bin
 cp -L "$1/bin/python" root/python/bin/python3.12
 tar -C "$1/lib" -c --exclude={site-packages,test,__pycache__,idlelib,'config-*'} python3.12 | tar -C root/python/lib -x
-{ ldd "$CHECKFAIL" || true; ldd root/python/bin/*; } | grep -o '/[^ ]*' | sort -u | xargs cp -L --parents -t root
+{ ldd "$CHECKFAIL" 2>&1 || true; ldd root/python/bin/*; } | grep -o '/[^ ]*' | sort -u | xargs cp -L --parents -t root
 echo 'user:x:1000:1000::/tmp:/bin/sh' >root/etc/passwd
 cat >root/stuck.py <<'PYTHON'
 import _thread

@@ -50,6 +50,7 @@ HEALTHY = {
     "a working child": "subprocess.run([sys.executable, '-c', 'import time\\nfor _ in range(600): time.sleep(0.5)'])",
     "a server": "http.server.HTTPServer(('127.0.0.1', 0), None).serve_forever()",
     "a server in a thread": "beside(http.server.HTTPServer(('127.0.0.1', 0), None).serve_forever)\ntake()",
+    "a server of its own": "import select, socket\nselect.select([socket.create_server(('127.0.0.1', 0))], [], [])",
     "a checkpoint": "def save_checkpoint(): time.sleep(60)\nsave_checkpoint()",
 }
 
@@ -101,6 +102,10 @@ class Live(unittest.TestCase):
         for name, report in zip(HEALTHY, self.look_at(HEALTHY.values())):
             with self.subTest(name):
                 self.assertEqual(report["outcome"], "no-failure", report["headline"])
+
+    def test_a_lock_that_a_slow_thread_may_release_is_no_sure_deadlock(self):
+        (report,) = self.look_at(["beside(lambda: time.sleep(60) or lock.release())\ntake()"])
+        self.assertEqual(report["causes"][0]["confidence"], "possible")
 
     def test_saved_samples_give_the_same_answer(self):
         saved = self.folder / "samples.jsonl"

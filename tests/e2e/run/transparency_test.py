@@ -241,7 +241,8 @@ class Terminals(unittest.TestCase):
             terminal.see_status(0)
 
     def test_input_and_job_control_work(self):
-        job = self.script("while True: print(input('word? ').upper())")
+        # Python's own handler misses a Ctrl-C that comes between the prompt and the read.
+        job = self.script("import signal; signal.signal(2, signal.SIG_DFL)\nwhile True: print(input('word? ').upper())")
         for terminal, wrapper in self.terminals():
             terminal.enter(wrapper + job)
             terminal.see("word? ")
