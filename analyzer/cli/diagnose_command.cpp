@@ -39,7 +39,8 @@ ProbeSource saved_for(const std::vector<NodeReport>& nodes, const Analysis& anal
   return {std::move(report)};
 }
 
-Findings read_logs(const std::vector<std::string>& paths, const Matcher& matcher, StandardInput input, StallWatcher* stalls) {
+Findings read_logs(const std::vector<std::string>& paths, const Matcher& matcher, StandardInput input,
+                   StallWatcher* stalls) {
   const bool beside_a_job = input != StandardInput::log;
   const bool from_stdin = std::find(paths.begin(), paths.end(), "-") != paths.end();
   const bool pasted = from_stdin && isatty(STDIN_FILENO) != 0;
@@ -105,7 +106,8 @@ void name_frames(Diagnosis& diagnosis, const JobObservations& seen, const Rulebo
 int print_diagnosis(const Diagnosis& diagnosis, const Options& options, bool after_output) {
   if (options.format == OutputFormat::json) print(json_report(diagnosis));
   if (options.format == OutputFormat::markdown) print(markdown_report(diagnosis));
-  if (options.format == OutputFormat::text) print((after_output ? "\n" : "") + text_report(diagnosis, output_terminal()));
+  if (options.format == OutputFormat::text)
+    print((after_output ? "\n" : "") + text_report(diagnosis, output_terminal()));
   return options.exit_code && diagnosis.outcome != Outcome::no_failure ? exit_failure_found : 0;
 }
 
@@ -123,7 +125,8 @@ int diagnose_command(const Options& options, const std::vector<std::string>& pat
   Findings findings = read_logs(paths, matcher,
                                 started       ? StandardInput::job_output
                                 : options.tee ? StandardInput::live_pipe
-                                              : StandardInput::log, stalls.get());
+                                              : StandardInput::log,
+                                stalls.get());
   const int status = started ? job.started->status() : options.status;
   const JobState last_state = started ? stalls->finish() : JobState();
   if (started && stalls->killed()) return 0;  // That was reported.

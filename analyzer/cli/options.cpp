@@ -100,7 +100,9 @@ Options parse_options(const std::vector<std::string>& arguments) {
   for (const auto& [flag, owner] : {std::pair("slurm", "probe"),
                                     {"nodes", "probe"},
                                     {"passive", "probe"},
-                                    {"stall", "run"}, {"stall-kill", "run"}, {"jobs", "triage"},
+                                    {"stall", "run"},
+                                    {"stall-kill", "run"},
+                                    {"jobs", "triage"},
                                     {"no-redact", "triage"}}) {
     if (has(flag) && command != owner && !has("help"))
       throw Error(fmt::format("{}{} belongs to `checkfail {}`; see `checkfail --help`", "--", flag, owner));

@@ -16,7 +16,8 @@ namespace checkfail {
 int pid_command(const Options& options) {
   const Rulebook book = open_rulebook(options.rule_folders);
   if (read_proc(options.pid, "stat").empty())
-    throw Error(fmt::format("there is no process {} on this machine; `pgrep -af python` lists the Python ones", options.pid));
+    throw Error(
+        fmt::format("there is no process {} on this machine; `pgrep -af python` lists the Python ones", options.pid));
   const std::vector<ProcessSample> samples = Sampler(book).sample_repeatedly([&] { return process_tree(options.pid); });
   if (std::ranges::count(samples, options.pid, &ProcessSample::pid) < samples_for_a_verdict)
     throw Error(fmt::format("process {} has ended; pass its log to checkfail", options.pid));

@@ -98,7 +98,7 @@ class Collector : public Listener {
                  return matcher_.can_begin_event(matcher_.targets()[index]);
                });
       if (!candidates.empty() && is(LineKind::quoted, line.text)) return;
-      if ((dumps.reading() || !quiet_) && dumps.take(line.text, line.number, line.rank)) return;
+      if ((dumps.reading() || !quiet_) && dumps.take(line)) return;
       quiet_ ? parser.read_quiet(line) : parser.read(line);
       facts_.read(line, name, candidates);
       timeline.read(line, parser.in_event(), parser.last_crash_line());
@@ -118,7 +118,10 @@ class Collector : public Listener {
     } else {
       summary = scan(text, options_.reading,
                      {triggers_in, add_line,
-                      [&] { return parser.awake() || pasted.reading() || timeline.awake() || divergence.awake() || dumps.reading(); },
+                      [&] {
+                        return parser.awake() || pasted.reading() || timeline.awake() || divergence.awake() ||
+                               dumps.reading();
+                      },
                       options_.progress});
     }
     if (!pasted.last().empty()) findings_.pasted_probes = pasted.last();

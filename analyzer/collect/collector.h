@@ -19,7 +19,7 @@ struct CollectOptions {
   Reading reading = Reading::automatic;
   StandardInput standard_input = StandardInput::log;
   std::function<void(std::size_t bytes)> progress;  // Optional.
-  std::function<void()> heard;  // As in InputVisitor.
+  std::function<void()> heard;                      // As in InputVisitor.
 };
 
 // Reads files, directories and archives as one job. Throws Error, as read_inputs() does.

@@ -1,6 +1,7 @@
 #include "collect/dump_collector.h"
 
 #include <algorithm>
+#include <map>
 
 #include "stacks/flight_recorder.h"
 #include "stacks/sample_json.h"
@@ -52,17 +53,19 @@ bool DumpCollector::read_whole(const std::string& name, Source& text, Findings& 
 }
 
 void DumpCollector::add(const InputFile& file, std::vector<ProcessSample> dumps) {
+  std::map<std::optional<int>, std::int64_t> last_timeout;  // A timeout can repeat, and only the last one counts.
+  for (const ProcessSample& dump : dumps) {
+    if (dump.program == "timeout") last_timeout[dump.rank] = dump.line;
+  }
   for (ProcessSample& dump : dumps) {
+    if (dump.rank && dump.program == "timeout" && dump.line < last_timeout[dump.rank]) continue;
     // Only faulthandler prints into the job's own log, where later lines can show that the job went on.
     const bool in_log = dump.time == 0 && !dump.program.empty();
     if (in_log && file.closing && file.closing != LineKind::shutdown && file.closing_line > dump.line) continue;
     dump.file = file.name;
     if (dump.time == 0 && !dump.rank) dump.rank = rank_in_name(file.name, false);
-    // faulthandler names no process. Its repeated dumps of one rank in one file are taken to be of the same.
-    if (dump.pid == 0) {
-      const bool again = !samples_.empty() && samples_.back().file == dump.file && samples_.back().rank == dump.rank;
-      dump.pid = again && dump.rank ? samples_.back().pid : -1 - static_cast<std::int64_t>(samples_.size());
-    }
+    // faulthandler names no process, so each of its dumps gets a number that no process has.
+    if (dump.pid == 0) dump.pid = -1 - static_cast<std::int64_t>(samples_.size());
     samples_.push_back(std::move(dump));
   }
 }

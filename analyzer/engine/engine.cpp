@@ -90,8 +90,8 @@ ProbeReport account_of_samples(const Event& stall) {
   ProbeReport report{.environment = {.description = "the running job"}, .match = EnvironmentMatch::same};
   if (!stall.stall.contains("seconds")) return {};
   const std::string& seconds = stall.stall.at("seconds");
-  report.results.push_back({"stacks", ProbeStatus::passed, {{"stacks.still_for", seconds}},
-                            "no progress in " + seconds + " s of samples"});
+  report.results.push_back(
+      {"stacks", ProbeStatus::passed, {{"stacks.still_for", seconds}}, "no progress in " + seconds + " s of samples"});
   return report;
 }
 

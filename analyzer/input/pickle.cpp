@@ -95,34 +95,53 @@ class Unpickler {
 
   bool add_scalar(std::uint64_t opcode) {
     switch (opcode) {
-      case 'N': return push_json(nullptr);
-      case 0x88: return push_json(true);
-      case 0x89: return push_json(false);
-      case 'K': return push_json(number(1));
-      case 'M': return push_json(number(2));
-      case 'J': return push_json(signed_number(4));
-      case 0x8a: return push_json(signed_number(number(1)));
-      case 'G': return push_json(std::bit_cast<double>(__builtin_bswap64(number(8))));
-      case 'X': return push_json(std::string(take(number(4))));
-      case 0x8c: return push_json(std::string(take(number(1))));
-      default: return false;
+      case 'N':
+        return push_json(nullptr);
+      case 0x88:
+        return push_json(true);
+      case 0x89:
+        return push_json(false);
+      case 'K':
+        return push_json(number(1));
+      case 'M':
+        return push_json(number(2));
+      case 'J':
+        return push_json(signed_number(4));
+      case 0x8a:
+        return push_json(signed_number(number(1)));
+      case 'G':
+        return push_json(std::bit_cast<double>(__builtin_bswap64(number(8))));
+      case 'X':
+        return push_json(std::string(take(number(4))));
+      case 0x8c:
+        return push_json(std::string(take(number(1))));
+      default:
+        return false;
     }
   }
 
   bool add_container(std::uint64_t opcode) {
     switch (opcode) {
-      case '}': return push({'{'});
+      case '}':
+        return push({'{'});
       case ']':
-      case ')': return push({'['});
-      case 't': return push({'[', "", pop_to_mark()});
+      case ')':
+        return push({'['});
+      case 't':
+        return push({'[', "", pop_to_mark()});
       case 0x85:
       case 0x86:
-      case 0x87: return push({'[', "", pop(opcode - 0x84)});
-      case 'a': return extend(pop(1));
-      case 's': return extend(pop(2));
+      case 0x87:
+        return push({'[', "", pop(opcode - 0x84)});
+      case 'a':
+        return extend(pop(1));
+      case 's':
+        return extend(pop(2));
       case 'e':
-      case 'u': return extend(pop_to_mark());
-      default: return false;
+      case 'u':
+        return extend(pop_to_mark());
+      default:
+        return false;
     }
   }
 

@@ -17,7 +17,7 @@ namespace checkfail {
 class StallWatcher {
  public:
   struct Alarm {
-    std::chrono::seconds after{};  // 0 for none.
+    std::chrono::seconds after{};                 // 0 for none.
     std::function<void(const JobState&)> report;  // Called in the watcher's thread, once for each stall.
     bool kill = false;
   };

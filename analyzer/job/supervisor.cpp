@@ -68,8 +68,8 @@ pid_t start_command(std::vector<std::string> command, const OutputRelay& output)
 }
 
 // Returns the analysis process's pid, or -1. That process reads the command's wait status from `ending`.
-pid_t start_analysis(pid_t command, Pipe& copy, Pipe& ending, std::pair<Descriptor, Descriptor>& access, const OutputRelay& output,
-                     const std::function<void(const Job&)>& analyse) {
+pid_t start_analysis(pid_t command, Pipe& copy, Pipe& ending, std::pair<Descriptor, Descriptor>& access,
+                     const OutputRelay& output, const std::function<void(const Job&)>& analyse) {
   const pid_t pid = fork();
   if (pid != 0) return pid;
   prctl(PR_SET_PDEATHSIG, SIGKILL);
@@ -79,11 +79,13 @@ pid_t start_analysis(pid_t command, Pipe& copy, Pipe& ending, std::pair<Descript
   copy.read.close();
   ending.write.close();
   access.first.close();
-  analyse({command, [&] {
+  analyse({command,
+           [&] {
              int status = 0;
              if (read(ending.read.get(), &status, sizeof status) != sizeof status) return 0;
              return WIFSIGNALED(status) ? signal_offset + WTERMSIG(status) : WEXITSTATUS(status);
-           }, &access.second});
+           },
+           &access.second});
   _exit(0);
 }
 

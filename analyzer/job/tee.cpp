@@ -12,8 +12,8 @@
 
 #include "input/descriptor.h"
 #include "job/feed.h"
-#include "live/processes.h"
 #include "job/signals.h"
+#include "live/processes.h"
 #include "model/error.h"
 
 namespace checkfail {

@@ -105,7 +105,8 @@ void Watcher::sample_resident(const std::vector<pid_t>& job) {
   std::int64_t pages = 0;
   for (const pid_t pid : job) {
     const std::string sizes = read_proc(pid, "statm");
-    if (const auto fields = split(sizes, ' '); fields.size() > 1) pages = std::max(pages, to_integer(fields[1]).value_or(0));
+    if (const auto fields = split(sizes, ' '); fields.size() > 1)
+      pages = std::max(pages, to_integer(fields[1]).value_or(0));
   }
   if (pages == 0) return;
   resident_.emplace_back(Clock::now(), pages * sysconf(_SC_PAGESIZE));

@@ -16,16 +16,16 @@ namespace {
 
 std::string kind_of_call(std::int64_t number) {
   static const std::map<std::int64_t, const char*> kinds{
-      {SYS_futex, "futex"},   {SYS_nanosleep, "sleep"}, {SYS_clock_nanosleep, "sleep"},
-      {SYS_ppoll, "poll"},    {SYS_pselect6, "poll"},   {SYS_epoll_pwait, "poll"},
-      {SYS_read, "read"},     {SYS_readv, "read"},      {SYS_pread64, "read"},
-      {SYS_recvfrom, "read"}, {SYS_recvmsg, "read"},    {SYS_write, "write"},
-      {SYS_writev, "write"},  {SYS_sendto, "write"},    {SYS_sendmsg, "write"},
-      {SYS_connect, "read"},  {SYS_openat, "open"},     {SYS_flock, "file-lock"},
-      {SYS_fcntl, "file-lock"}, {SYS_accept, "accept"}, {SYS_accept4, "accept"},
-      {SYS_wait4, "child"},   {SYS_waitid, "child"},
+      {SYS_futex, "futex"},     {SYS_nanosleep, "sleep"}, {SYS_clock_nanosleep, "sleep"},
+      {SYS_ppoll, "poll"},      {SYS_pselect6, "poll"},   {SYS_epoll_pwait, "poll"},
+      {SYS_read, "read"},       {SYS_readv, "read"},      {SYS_pread64, "read"},
+      {SYS_recvfrom, "read"},   {SYS_recvmsg, "read"},    {SYS_write, "write"},
+      {SYS_writev, "write"},    {SYS_sendto, "write"},    {SYS_sendmsg, "write"},
+      {SYS_connect, "read"},    {SYS_openat, "open"},     {SYS_flock, "file-lock"},
+      {SYS_fcntl, "file-lock"}, {SYS_accept, "accept"},   {SYS_accept4, "accept"},
+      {SYS_wait4, "child"},     {SYS_waitid, "child"},
 #ifdef SYS_poll
-      {SYS_poll, "poll"},     {SYS_select, "poll"},     {SYS_epoll_wait, "poll"},
+      {SYS_poll, "poll"},       {SYS_select, "poll"},     {SYS_epoll_wait, "poll"},
       {SYS_open, "open"},
 #endif
   };

@@ -111,7 +111,7 @@ struct Diagnosis {
   std::optional<Event> origin;
   std::vector<OriginStep> origin_steps;
   std::optional<Event> earlier_failure;  // Without an origin: the last failure of a run that a later run made good.
-  std::string activity;  // Without an origin: what samples show the job to be doing.
+  std::string activity;                  // Without an origin: what samples show the job to be doing.
   std::string signature;                 // The signature that matched the origin.
   std::string matched;                   // What it matched in the message, with white space collapsed.
   std::optional<Frame> key_frame;        // The innermost frame that is not folded.

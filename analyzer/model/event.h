@@ -23,7 +23,7 @@ enum class EventKind {
   notice,     // Another program's report that a process died: a signal or an exit code.
   stack,      // Frames whose message is not in the text.
   line,       // Any other line that a signature recognises.
-  stall,  // A job that does not move, as its stacks show.
+  stall,      // A job that does not move, as its stacks show.
 };
 
 std::string_view name_of(Severity severity);
@@ -35,8 +35,8 @@ struct Frame {
   int line = 0;
   std::string library;
   bool python = false;
-  std::string code;    // Its source line, where a Python traceback shows it.
-  std::string folded;  // The kind of frame rule that covers it ("logging"); empty for a frame that matters.
+  std::string code;          // Its source line, where a Python traceback shows it.
+  std::string folded;        // The kind of frame rule that covers it ("logging"); empty for a frame that matters.
   std::uint64_t offset = 0;  // In its library, where the trace gives that in place of a name.
 };
 
@@ -104,7 +104,7 @@ struct Event {
   bool diverged = false;     // The first step of a loss that stays NaN or infinite.
   bool from_status = false;  // Made from the program's exit status, not from a log.
   LaterOutput later_output;  // After the last repeat.
-  Values stall;  // What rules read of a stall: wait, summary, seconds, ranks_waiting and pid.
+  Values stall;              // What rules read of a stall: wait, summary, seconds, ranks_waiting and pid.
   std::vector<SignatureMatch> matches;
   std::vector<RankReport> rank_reports;
 };

@@ -46,7 +46,7 @@ struct Findings {
   std::vector<InputFile> files;
   std::string pasted_probes;          // The JSON of a probe report pasted into the text.
   std::vector<std::string> warnings;  // What was skipped, damaged or clipped.
-  std::string activity;  // What samples show a job to be doing, if it is not stuck.
+  std::string activity;               // What samples show a job to be doing, if it is not stuck.
   bool empty = true;                  // Nothing but white space.
   bool ends_in_progress = false;      // The last thing printed is a progress line of unfinished work.
   bool failed = false;                // The caller says that the program failed, whatever the text shows.

@@ -34,7 +34,8 @@ Headline headline_of(const Diagnosis& diagnosis) {
     return {"", fmt::format("no failure found in the last run; an earlier run failed at line {}: {}", earlier->line,
                             error_in_brief(*earlier))};
   if (!diagnosis.origin)
-    return {"", diagnosis.activity.empty() ? "no failure found in this text" : "no failure found: " + diagnosis.activity};
+    return {"",
+            diagnosis.activity.empty() ? "no failure found in this text" : "no failure found: " + diagnosis.activity};
   const std::string error = error_in_brief(*diagnosis.origin);
   const Cause* cause = leading_cause(diagnosis);
   if (cause == nullptr) return {diagnosis.causes.empty() ? "unrecognized" : "every known cause is ruled out", error};

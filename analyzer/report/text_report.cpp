@@ -73,7 +73,10 @@ void put_origin(Page& page, const Diagnosis& diagnosis) {
   const std::string raised = describe_frame(*diagnosis.key_frame);
   const std::string own = describe_frame(*diagnosis.user_frame);
   if (raised != own)
-    page.pad_to(2).put(origin.kind == EventKind::stall ? "waits in:  " : "raised in: ", Ink::dim).put(clip(raised, page.width() - 14), Ink::dim).end_line();
+    page.pad_to(2)
+        .put(origin.kind == EventKind::stall ? "waits in:  " : "raised in: ", Ink::dim)
+        .put(clip(raised, page.width() - 14), Ink::dim)
+        .end_line();
   page.pad_to(2).put("your code: ", Ink::bold).put(own);
   if (const std::string& code = diagnosis.user_frame->code; !code.empty()) {
     const bool fits = width_of(own) + width_of(code) + 16 <= page.width();

@@ -50,7 +50,9 @@ std::vector<ProcessSample> sample_job(JobRecord& job, std::chrono::seconds time_
     const bool answered = outputs.contains(node);
     std::vector<ProcessSample> samples = read_samples(outputs[node], damaged);
     if (!answered || damaged > 0 || (samples.empty() && !outputs[node].empty())) {
-      const std::string why = !answered ? "it did not answer" : damaged > 0 ? "its answer was cut" : clip(outputs[node], 200);
+      const std::string why = !answered     ? "it did not answer"
+                              : damaged > 0 ? "its answer was cut"
+                                            : clip(outputs[node], 200);
       job.notes.push_back(fmt::format("the job's stacks could not be sampled on {}: {}", node, why));
       return {};
     }

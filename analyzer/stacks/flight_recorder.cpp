@@ -65,7 +65,8 @@ Stall compare_ranks(const RecordedCollective& pending, const std::vector<Recorde
 
   const Callers& odd = sides.at(0);
   Stall stall{.wait = "collective", .message = "stalled in " + odd.call->operation, .file = odd.first->file, .line = 1};
-  stall.summary = fmt::format("{} as collective {}, which did not finish", describe_callers(odd, false), pending.sequence);
+  stall.summary =
+      fmt::format("{} as collective {}, which did not finish", describe_callers(odd, false), pending.sequence);
   if (sides.size() > 1) {
     const bool by_size = odd.call->operation == sides.back().call->operation;
     stall.wait = "other-collective";
@@ -107,9 +108,11 @@ std::optional<RecorderDump> read_recorder_dump(std::string_view json) {
                             .finished = text_at(entry, "state") == "completed" ||
                                         (name.starts_with("gloo:") && child(entry, "retired") == true)};
     for (const Json& frame : list_at(entry, "frames")) {
- if (call.finished) break;
-      call.frames.push_back({.function = text_at(frame, "name"), .file = text_at(frame, "filename"),
-                             .line = static_cast<int>(number_at(frame, "line")), .python = true});
+      if (call.finished) break;
+      call.frames.push_back({.function = text_at(frame, "name"),
+                             .file = text_at(frame, "filename"),
+                             .line = static_cast<int>(number_at(frame, "line")),
+                             .python = true});
     }
     dump.collectives.push_back(std::move(call));
   }

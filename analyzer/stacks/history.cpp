@@ -128,7 +128,8 @@ std::deque<ProcessHistory> histories_of(const std::vector<ProcessSample>& sample
     const bool partial = series.size() < rounds[key.first];
     if (partial && series.back()->time < last_round[key.first]) continue;
     ProcessHistory process{series.back(), series.back()->time - series.front()->time, partial};
-    for (const ThreadSample& thread : series.back()->threads) process.threads.push_back(history_of(thread, series, rules));
+    for (const ThreadSample& thread : series.back()->threads)
+      process.threads.push_back(history_of(thread, series, rules));
     by_key[key] = &processes.emplace_back(std::move(process));
   }
   link_processes(processes, by_key);

@@ -41,8 +41,13 @@ std::string name_processes(const Processes& processes) {
 
 Stall stall_in(const ProcessHistory& process, const ThreadHistory& thread) {
   const ProcessSample& sample = *process.last;
-  return {.frames = thread.frames, .rank = sample.rank, .host = sample.host, .pid = sample.pid,
-          .milliseconds = process.milliseconds, .file = sample.file, .line = sample.line};
+  return {.frames = thread.frames,
+          .rank = sample.rank,
+          .host = sample.host,
+          .pid = sample.pid,
+          .milliseconds = process.milliseconds,
+          .file = sample.file,
+          .line = sample.line};
 }
 
 Stall stall_of(const Activity& activity, const Context& rules) {
@@ -63,11 +68,13 @@ Stall stall_of(const Activity& activity, const Context& rules) {
   if (!thread.frames.empty()) {
     place = fmt::format("in `{}` ({}){}", function_of(thread), where_is(thread),
                         worker ? (&owner == &process ? " in a DataLoader worker" : " in its DataLoader worker")
-                        : &thread != &process.main() ? " in one of its threads" : "");
+                        : &thread != &process.main() ? " in one of its threads"
+                                                     : "");
   }
   // One dump shows a place, and not that the thread stays there.
   if (stall.wait == "unknown" && process.milliseconds == 0 && !place.empty()) doing.clear();
-  stall.summary = fmt::format("{} is {}{}{}", name_processes({&owner}), place, place.empty() || doing.empty() ? "" : ", ", doing);
+  stall.summary =
+      fmt::format("{} is {}{}{}", name_processes({&owner}), place, place.empty() || doing.empty() ? "" : ", ", doing);
   return stall;
 }
 
@@ -111,15 +118,17 @@ Processes absentees(const std::deque<ProcessHistory>& processes, const Processes
 }
 
 std::string describe_side(const Side& side, bool with_line) {
-  return fmt::format("{} wait{} in {}{}", name_processes(side.processes), name_processes(side.processes) == name_processes({side.processes[0]}) ? "s" : "",
-                     side.operation, with_line ? " (" + where_is(side.processes[0]->main()) + ")" : "");
+  return fmt::format("{} wait{} in {}{}", name_processes(side.processes),
+                     name_processes(side.processes) == name_processes({side.processes[0]}) ? "s" : "", side.operation,
+                     with_line ? " (" + where_is(side.processes[0]->main()) + ")" : "");
 }
 
 Stall stall_between(const std::vector<Side>& sides, std::size_t waiting) {
   constexpr std::size_t max_named = 4;
   const ProcessHistory& odd = *sides[0].processes[0];
   Stall stall = stall_in(odd, odd.main());
-  const bool differ = std::ranges::any_of(sides, [&](const Side& side) { return side.operation != sides[0].operation; });
+  const bool differ =
+      std::ranges::any_of(sides, [&](const Side& side) { return side.operation != sides[0].operation; });
   stall.wait = differ ? "other-collective" : sides.size() > 1 ? "other-line" : "collective";
   stall.message = "stalled in " + sides[0].operation;
   stall.ranks_waiting = waiting - sides[0].processes.size();
@@ -151,7 +160,8 @@ Activity judge_ranks(const std::deque<ProcessHistory>& processes, const std::vec
   if (activity.state == Activity::State::stuck) {
     stall = stall_of(activity, rules);
     stall->ranks_waiting = waiting.size();
-    if (name_processes(absent) != name_processes({absent[0]})) stall->summary += fmt::format(" (of {}, which are all missing)", name_processes(absent));
+    if (name_processes(absent) != name_processes({absent[0]}))
+      stall->summary += fmt::format(" (of {}, which are all missing)", name_processes(absent));
     stall->summary += "; " + describe_side(sides.back(), false);
   } else if (absent.empty() && std::ranges::any_of(waiting, passes_collectives)) {
     activity.state = Activity::State::working;

@@ -1,9 +1,11 @@
 #pragma once
 
 #include <array>
+#include <map>
 #include <string_view>
 #include <vector>
 
+#include "model/line.h"
 #include "model/stacks.h"
 #include "rulebook/context.h"
 
@@ -18,23 +20,29 @@ class TextDumps {
   explicit TextDumps(const Rulebook& book) : rules_(book) {}
 
   // Returns whether the line belongs to a dump that no other reader understands.
-  bool take(std::string_view line, std::int64_t number, std::optional<int> rank);
-  bool reading() const { return tool_ != Tool::none; }
+  bool take(const Line& line);
+  bool reading() const { return !open_.empty(); }
   std::vector<ProcessSample> finish();
 
  private:
-  enum class Tool { none, py_spy, pystack, faulthandler };
+  enum class Tool { py_spy, pystack, faulthandler };
 
-  void begin(Tool tool, std::int64_t number, std::optional<int> rank);
-  void add_thread(ThreadSample thread);
-  bool add_frame(std::string_view line);
+  struct Dump {
+    Tool tool;
+    ProcessSample process;
+  };
+
+  Dump* open_dump(const Line& line);
+  Dump& begin(Tool tool, const Line& line);
+  bool read_heading(const Line& line);
+  void read_body(const Line& line, Dump& dump);
 
   Context rules_;
-  Tool tool_ = Tool::none;
+  std::vector<Dump> dumps_;
+  std::map<std::string, std::size_t> open_;  // The dump that each stream is in.
+  std::int64_t last_line_ = 0;               // Of any dump.
+  std::size_t lines_kept_ = 0;
   bool crashed_ = false;  // faulthandler's dumps then show a crash.
-  std::vector<ProcessSample> dumps_;
-  std::vector<Tool> tools_;  // Of each.
-  std::size_t frames_ = 0;
 };
 
 }  // namespace checkfail

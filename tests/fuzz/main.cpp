@@ -18,10 +18,16 @@ namespace {
 using Target = void (*)(std::string_view);
 
 Target target_named(std::string_view name) {
-  const std::map<std::string_view, Target> targets{
-      {"input", input}, {"parsers", parsers},           {"diagnosis", diagnosis},
-      {"rules", rules}, {"probe-report", probe_report}, {"issue-export", issue_export},
-      {"elf", elf},     {"fat-binary", fat_binary},     {"convolution", convolution}, {"python-memory", python_memory}};
+  const std::map<std::string_view, Target> targets{{"input", input},
+                                                   {"parsers", parsers},
+                                                   {"diagnosis", diagnosis},
+                                                   {"rules", rules},
+                                                   {"probe-report", probe_report},
+                                                   {"issue-export", issue_export},
+                                                   {"elf", elf},
+                                                   {"fat-binary", fat_binary},
+                                                   {"convolution", convolution},
+                                                   {"python-memory", python_memory}};
   const auto found = targets.find(name);
   expect(found != targets.end(), "a target has this name");
   return found->second;

@@ -5,7 +5,8 @@
 
 namespace checkfail::fuzz {
 
-// The bytes are a process's whole memory, with _PyRuntime at address 0. Addresses wrap, so that pointers lead somewhere.
+// The bytes are a process's whole memory, with _PyRuntime at address 0. Addresses wrap, so that pointers lead
+// somewhere.
 void python_memory(std::string_view bytes) {
   if (bytes.empty()) return;
   int reads = 0;

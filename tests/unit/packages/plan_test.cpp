@@ -47,7 +47,8 @@ TEST_CASE("a companion moves to the framework, which is pinned", "[packages]") {
 
 TEST_CASE("the side of a conflict that disturbs less is the one that moves", "[packages]") {
   const std::vector<Distribution> pair{{"transformers", "4.46.3"}, {"huggingface-hub", "1.3.7"}};
-  CHECK_THAT(plan({.install = {"transformers"}}, environment(pair)).command, Catch::StartsWith("python -m pip install 'huggingface-hub>=0.36,<1.0'"));
+  CHECK_THAT(plan({.install = {"transformers"}}, environment(pair)).command,
+             Catch::StartsWith("python -m pip install 'huggingface-hub>=0.36,<1.0'"));
 
   std::vector<Distribution> held = pair;
   held.push_back({.name = "mine", .version = "1", .from_source = true, .declared = {"huggingface-hub>=1"}});

@@ -14,7 +14,9 @@ Frame at(const std::string& function, const std::string& file = "/job/train.py")
 }
 
 ThreadSample in_collective(const std::string& name) {
-  return {.state = 'S', .call = "futex", .frames = {at(name, "/site-packages/torch/distributed/distributed_c10d.py"), at("step")}};
+  return {.state = 'S',
+          .call = "futex",
+          .frames = {at(name, "/site-packages/torch/distributed/distributed_c10d.py"), at("step")}};
 }
 
 // Each rank's `waits` is how often it wakes between two samples.
@@ -57,10 +59,12 @@ TEST_CASE("ranks that spin in a collective are stuck, and those that pass throug
 TEST_CASE("a process that may not be read is reported by its state", "[stacks]") {
   std::vector<ProcessSample> samples;
   for (int round = 1; round <= 3; ++round)
-    samples.push_back({.pid = 9, .time = 700L * round, .unread = "refused", .threads = {{.state = 'S', .channel = "pipe_read"}}});
+    samples.push_back(
+        {.pid = 9, .time = 700L * round, .unread = "refused", .threads = {{.state = 'S', .channel = "pipe_read"}}});
   const JobState state = state_of(samples, Context(test::built_in_rules()));
   CHECK(state.stall.value_or(Stall()).wait == "io");
-  CHECK(state.notes == std::vector<std::string>{"could not read the stacks of process 9 (state S, in pipe_read): refused"});
+  CHECK(state.notes ==
+        std::vector<std::string>{"could not read the stacks of process 9 (state S, in pipe_read): refused"});
 }
 
 TEST_CASE("an unknown release, or memory that loops, gives no frames", "[stacks]") {
@@ -78,19 +82,22 @@ TEST_CASE("a timeout is a likely desync only if the ranks' tracebacks name diffe
     const std::string prefix = "[rank" + rank + "]: ";
     return prefix + "Traceback (most recent call last):\n" + prefix +
            "  File \"/site-packages/torch/distributed/distributed_c10d.py\", line 9, in " + collective + "\n" + prefix +
-           "RuntimeError: [gloo/transport/tcp/unbound_buffer.cc:81] Timed out waiting 9000ms for recv operation to complete\n";
+           "RuntimeError: [gloo/transport/tcp/unbound_buffer.cc:81] Timed out waiting 9000ms for recv operation to "
+           "complete\n";
   };
   const Diagnosis differing = test::diagnose(traceback("0", "barrier") + traceback("1", "all_reduce"));
   CHECK(differing.causes.at(0).confidence == Confidence::likely);
   CHECK(differing.ranks.value_or(RankTable()).rows.at(0).operation == "barrier");
-  CHECK(test::diagnose(traceback("0", "barrier") + traceback("1", "barrier")).causes.at(0).confidence == Confidence::possible);
+  CHECK(test::diagnose(traceback("0", "barrier") + traceback("1", "barrier")).causes.at(0).confidence ==
+        Confidence::possible);
 }
 
 TEST_CASE("faulthandler's dump is a stall unless the job crashed or went on", "[stacks]") {
   const std::string dump = "Thread 0x00007f01 (most recent call first):\n  File \"/job/train.py\", line 7 in load\n";
   CHECK(test::origin_of("step 1 loss 2.0\nTimeout (0:05:00)!\n" + dump).kind == EventKind::stall);
   CHECK(test::origin_of("Fatal Python error: Segmentation fault\n\n" + dump).signal == "SIGSEGV");
-  const Diagnosis went_on = test::diagnose("Timeout (0:05:00)!\n" + dump + "step 1 loss 2.0\nstep 2 loss 1.9\nTraining finished\n");
+  const Diagnosis went_on =
+      test::diagnose("Timeout (0:05:00)!\n" + dump + "step 1 loss 2.0\nstep 2 loss 1.9\nTraining finished\n");
   CHECK(went_on.outcome == Outcome::no_failure);
 }
 
