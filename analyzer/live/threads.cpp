@@ -23,7 +23,8 @@ std::string kind_of_call(std::int64_t number) {
       {SYS_writev, "write"},    {SYS_sendto, "write"},    {SYS_sendmsg, "write"},
       {SYS_connect, "read"},    {SYS_openat, "open"},     {SYS_flock, "file-lock"},
       {SYS_fcntl, "file-lock"}, {SYS_accept, "accept"},   {SYS_accept4, "accept"},
-      {SYS_wait4, "child"},     {SYS_waitid, "child"},
+      {SYS_wait4, "child"},     {SYS_waitid, "child"},    {SYS_fsync, "sync"},
+      {SYS_fdatasync, "sync"},
 #ifdef SYS_poll
       {SYS_poll, "poll"},       {SYS_select, "poll"},     {SYS_epoll_wait, "poll"},
       {SYS_open, "open"},

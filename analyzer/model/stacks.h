@@ -14,7 +14,7 @@ struct ThreadSample {
   std::int64_t id = 0;
   char state = 0;       // As in /proc: R, S, D or T; 0 if unknown.
   std::string channel;  // The kernel function that it sleeps in.
-  std::string call;     // Its kind of system call: futex, sleep, poll, read, write, open, accept, child.
+  std::string call;     // Its kind of system call: futex, sleep, poll, read, write, open, accept and so on.
   std::string target;   // The file, pipe or socket of that call.
   bool timed = false;   // Its futex wait has a time limit.
   bool holds_gil = false;

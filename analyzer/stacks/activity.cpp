@@ -25,7 +25,7 @@ std::string wait_of(const ThreadHistory& thread, const Context& rules) {
   if (thread.stopped) return "stopped";
   if (thread.polls) return "spin";
   if (thread.role == "lock" && sample.timed) return "sleep";  // Event.wait(60) is a way to sleep.
-  for (const char* role : {"loader", "join", "queue", "lock", "child"}) {
+  for (const char* role : {"loader", "join", "queue", "lock", "child", "lock-file"}) {
     if (thread.role == role) return role;
   }
   if (thread.role == "launcher") return "child";
@@ -86,8 +86,9 @@ class Follower {
     if (main.stopped) return activity;
     if (const ThreadHistory* hog = gil_hog(process)) return unless_slow_work({State::stuck, &process, hog, "gil"});
     // These wait by polling.
-    const bool wakes_anyway = main.polls || main.role == "launcher" ||
-                              (main.same_stack && !main.busy && (main.role == "loader" || main.role == "child"));
+    const bool wakes_anyway =
+        main.polls || main.role == "launcher" ||
+        (main.same_stack && !main.busy && (main.role == "loader" || main.role == "child" || main.role == "lock-file"));
     if (process.fresh || (main.moves() && !wakes_anyway)) return {serves(process) ? State::serving : State::working};
     if (serves(process)) return {State::serving};
     if (main.role != "launcher" && helpers_work(process, activity.wait)) return {State::working};
@@ -156,7 +157,8 @@ class Follower {
   static Activity unless_slow_work(const Activity& activity) {
     constexpr std::int64_t patience_ms = 120000;
     const std::int64_t seen_for = activity.process->milliseconds;
-    const bool excused = activity.thread->has_role("slow-work") && activity.wait != "lock" && seen_for > 0;
+    const bool slow = activity.thread->has_role("slow-work") || activity.thread->last->call == "sync";
+    const bool excused = slow && !activity.wait.starts_with("lock") && seen_for > 0;
     return excused && seen_for < patience_ms ? Activity{State::working} : activity;
   }
 

@@ -63,7 +63,8 @@ def healthy(case):
     job = start([CHECKFAIL, "run", "--stall", "4", "--stall-kill", "--"], case)
     report = look_at(job)
     errors = job.communicate()[1]
-    return report["outcome"] == "no-failure" and job.returncode == 0 and "cause" not in errors, report["headline"]
+    unharmed = job.returncode == 0 and "cause" not in errors
+    return report["outcome"] == "no-failure" and unharmed, report["headline"] if unharmed else errors[-3000:]
 
 
 def under_run(how):

@@ -43,6 +43,11 @@ TEST_CASE("the rank that is in no collective is at fault, unless it works", "[st
   CHECK(summary_of(ranks) == "rank 1 is in `load` (train.py:7), sleeping; ranks 0, 2-63 wait in all_reduce");
   ranks[1].waits = 1;
   CHECK(summary_of(ranks) == "the job is working");
+  ranks[1] = {.state = 'D', .call = "sync", .frames = {at("write_state")}};
+  CHECK(summary_of(ranks) == "the job is working");
+  ranks[1] = {
+      .call = "sleep", .waits = 20, .frames = {at("wait", "/site-packages/torch/utils/file_baton.py"), at("build")}};
+  CHECK_THAT(summary_of(ranks), Catch::StartsWith("rank 1 is in `build` (train.py:7), waiting for a lock file"));
   ranks[1] = {.state = 'R', .frames = {at("evaluate")}};
   CHECK(summary_of(ranks) == "the job is working");
 }
