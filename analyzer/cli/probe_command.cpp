@@ -31,8 +31,10 @@ constexpr std::chrono::seconds launch_time(15);
 void try_packages(std::vector<Cause>& causes, ProbeReport& report, const Context& context, const Overlay& overlay) {
   const auto has_package_fix = [](const Cause& cause) { return !cause.fixes.empty() && cause.fixes[0].packages; };
   const auto cause = std::ranges::find_if(causes, has_package_fix);
-  if (cause == causes.end() || !context.inventory().complete)
-    return report.notes.push_back("--try had no package fix to test");
+  if (cause == causes.end() || !context.inventory().complete) {
+    report.notes.emplace_back("--try had no package fix to test");
+    return;
+  }
   const auto module = context.get("probe.imports.module");
   const std::vector<std::string> notes =
       try_package_fixes(*cause, module ? std::vector{Import{*module}} : std::vector<Import>(), context, overlay);

@@ -91,11 +91,10 @@ void EventList::tally(const Event& told, const std::vector<SignatureMatch>& matc
     if (!matcher_.book().signatures[match.signature].tally || rank_reports_ == max_rank_reports) continue;
     kept.rank_reports.push_back({match.signature, told.rank, told.host, match.captures});
     // gloo's message does not name the collective, but the rank's traceback does.
-    for (auto frame = told.frames.rbegin(); frame != told.frames.rend(); ++frame) {
-      if (role_of(*frame, Context(matcher_.book())) != "collective") continue;
-      kept.rank_reports.back().captures.emplace("operation", frame->function);
-      break;
-    }
+    const auto outermost = std::find_if(told.frames.rbegin(), told.frames.rend(), [&](const Frame& frame) {
+      return role_of(frame, Context(matcher_.book())) == "collective";
+    });
+    if (outermost != told.frames.rend()) kept.rank_reports.back().captures.emplace("operation", outermost->function);
     ++rank_reports_;
   }
 }

@@ -134,6 +134,7 @@ class Solver {
       });
     }
     std::vector<Move> moves;
+    moves.reserve(fitting.size());
     for (const Release* release : fitting) moves.push_back({range, release->version, requirements_of(*release)});
     // The tables say nothing of a range outside them, or of a Python that is newer than they are. But what is older
     // than a release that has no wheel for this Python has none either.

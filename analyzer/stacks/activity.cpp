@@ -29,7 +29,7 @@ std::string wait_of(const ThreadHistory& thread, const Context& rules) {
     if (thread.role == role) return role;
   }
   if (thread.role == "launcher") return "child";
-  const std::string call = call_of(sample, rules);
+  std::string call = call_of(sample, rules);
   if (call == "sleep" || call == "child") return call;
   if (sample.state == 'D' || (!call.empty() && call != "futex")) return "io";
   const std::string in_code = wait_in_code(thread, rules);
@@ -93,7 +93,7 @@ class Follower {
     if (serves(process)) return {State::serving};
     if (main.role != "launcher" && helpers_work(process, activity.wait)) return {State::working};
 
-    const Activity below = of_children(process, activity.wait, depth);
+    Activity below = of_children(process, activity.wait, depth);
     if (below.state == State::working || below.state == State::serving) return below;
     if (below.state == State::stuck && (below.process->is_python() || !process.is_python())) return below;
     // Without stacks, a wait for events or with a time limit may be that of a server.

@@ -68,7 +68,7 @@ void observe_project_module(const std::string& module, const std::string& script
   for (const std::string& root : folders) {
     for (const std::string& folder : {root, root + "/src"}) {
       if (folder == script_folder ||
-          (!is_file(folder + "/" + module + ".py") && find_files(folder, module + "/*.py").empty()))
+          (!is_file(std::filesystem::path(folder) / (module + ".py")) && find_files(folder, module + "/*.py").empty()))
         continue;
       observe("packages.module_folder", folder);
       return observe("packages.module_path",
