@@ -119,8 +119,9 @@ class Follower {
     const auto preference = [&](const Activity& it) {
       const bool stuck = it.state == State::stuck;
       const int order = stuck ? 2 : it.state == State::quiet ? 3 : it.state == State::serving ? 1 : 0;
-      return std::tuple(order, stuck && !it.process->is_python(), stuck && it.thread->own_frame() == nullptr,
-                        alike[it.wait]);
+      const bool in_library = stuck && it.thread->own_frame() == nullptr;
+      const bool between_tasks = in_library && (it.wait == "queue" || it.wait == "lock" || it.wait == "native");
+      return std::tuple(order, stuck && !it.process->is_python(), in_library, between_tasks, alike[it.wait]);
     };
     const auto best = std::ranges::min_element(all, {}, preference);
     return best == all.end() ? Activity() : *best;

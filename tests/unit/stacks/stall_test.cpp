@@ -61,6 +61,12 @@ TEST_CASE("ranks that spin in a collective are stuck, and those that pass throug
   CHECK(summary_of(ranks) == "the job is working");
 }
 
+TEST_CASE("a pool's idle worker is not named before one that is blocked in a task", "[stacks]") {
+  const ThreadSample idle{.call = "poll", .frames = {at("get", "/lib/python3.12/multiprocessing/queues.py")}};
+  const ThreadSample blocked{.call = "read", .frames = {at("readinto", "/lib/python3.12/socket.py")}};
+  CHECK_THAT(summary_of({idle, blocked}), Catch::StartsWith("rank 1 is in `readinto`"));
+}
+
 TEST_CASE("a process that may not be read is reported by its state", "[stacks]") {
   std::vector<ProcessSample> samples;
   for (int round = 1; round <= 3; ++round)
