@@ -84,6 +84,7 @@ class Follower {
     const ThreadHistory& main = process.main();
     Activity activity{State::stuck, &process, &main, wait_of(main, rules_)};
     if (main.stopped) return activity;
+    if (main.role == "helper") return {State::quiet};
     if (const ThreadHistory* hog = gil_hog(process)) return unless_slow_work({State::stuck, &process, hog, "gil"});
     // These wait by polling.
     const bool wakes_anyway =

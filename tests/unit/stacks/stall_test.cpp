@@ -64,7 +64,9 @@ TEST_CASE("ranks that spin in a collective are stuck, and those that pass throug
 TEST_CASE("a pool's idle worker is not named before one that is blocked in a task", "[stacks]") {
   const ThreadSample idle{.call = "poll", .frames = {at("get", "/lib/python3.12/multiprocessing/queues.py")}};
   const ThreadSample blocked{.call = "read", .frames = {at("readinto", "/lib/python3.12/socket.py")}};
-  CHECK_THAT(summary_of({idle, blocked}), Catch::StartsWith("rank 1 is in `readinto`"));
+  const ThreadSample tracker{.call = "read",
+                             .frames = {at("main", "/lib/python3.12/multiprocessing/resource_tracker.py")}};
+  CHECK_THAT(summary_of({idle, tracker, blocked}), Catch::StartsWith("rank 2 is in `readinto`"));
 }
 
 TEST_CASE("a process that may not be read is reported by its state", "[stacks]") {
