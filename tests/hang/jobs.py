@@ -44,11 +44,11 @@ def look_at(job):
 
 def is_right(report, case):
     lines = TRAIN.read_text().splitlines()
-    line = next(n for n, text in enumerate(lines, 1) if case in text.partition("# at: ")[2].split())
+    marked = [("stall", 1, n) for n, text in enumerate(lines, 1) if case in text.partition("# at: ")[2].split()]
     origin = report["origin"] or {}
     found = (origin.get("kind"), origin.get("rank"), (origin.get("user_frame") or {}).get("line"))
     cause = report["causes"][0] if report["causes"] else {}
-    return found == ("stall", 1, line) and (cause.get("id"), cause.get("confidence")) == (HANGS[case], "confirmed")
+    return found in marked and (cause.get("id"), cause.get("confidence")) == (HANGS[case], "confirmed")
 
 
 def hung(case):

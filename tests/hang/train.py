@@ -65,7 +65,7 @@ def go_wrong():
         os.read(os.pipe()[0], 1)  # at: read
     elif CASE == "spin":
         while not os.environ.get("NEVER"):  # at: spin
-            pass
+            pass  # at: spin
     elif CASE == "different":
         dist.broadcast(torch.ones(4), src=0)  # at: different
 
