@@ -85,8 +85,9 @@ void try_packages(Diagnosis& diagnosis, const Analysis& analysis, const Overlay&
   diagnosis.notes.insert(diagnosis.notes.end(), notes.begin(), notes.end());
 }
 
-// Repeated samples are observations of the job itself, wherever they are read.
-ProbeReport account_of_samples(const Event& stall) {
+// Repeated samples are observations of the job itself. Nothing ties saved ones to the run in a log beside them.
+ProbeReport account_of_samples(const Event& stall, const Findings& findings) {
+  if (stall.file != "<output>" && findings.events.size() > 1) return {};
   ProbeReport report{.environment = {.description = "the running job"}, .match = EnvironmentMatch::same};
   if (!stall.stall.contains("seconds")) return {};
   const std::string& seconds = stall.stall.at("seconds");
@@ -114,7 +115,7 @@ Result diagnose(const Rulebook& book, Findings& findings, const Request& request
     analysis = std::make_unique<Analysis>(book, findings);
 
   if (const Judgement* origin = analysis->origin(); origin != nullptr && origin->event->kind == EventKind::stall) {
-    Diagnosis diagnosis = analysis->conclude(account_of_samples(*origin->event));
+    Diagnosis diagnosis = analysis->conclude(account_of_samples(*origin->event, findings));
     return {std::move(diagnosis), std::move(analysis)};
   }
   ProbeSource source = pasted                ? ProbeSource{.report = *pasted, .saved = true}

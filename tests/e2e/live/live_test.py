@@ -115,6 +115,9 @@ class Live(unittest.TestCase):
         report = json.loads(checkfail("--format=json", saved).stdout)
         self.assert_stall(report, "hang.deadlock", IN_TAKE)
         self.assertEqual(report["causes"][0]["confidence"], "confirmed")
+        (self.folder / "other-run.log").write_text("step 1\nTerminated\n")
+        report = json.loads(checkfail("--format=json", self.folder / "other-run.log", saved).stdout)
+        self.assertEqual(report["causes"][0]["confidence"], "likely")
 
     def test_a_stall_is_reported_once_and_the_job_goes_on(self):
         job = self.start("time.sleep(8)", "--stall=2")
