@@ -90,13 +90,7 @@ std::unique_ptr<StallWatcher> watch_for_stalls(const Job& job, const Matcher& ma
 
 // This comes after the diagnosis, so that causes and fingerprints are the same as from the log alone.
 void name_frames(Diagnosis& diagnosis, const JobObservations& seen, const Rulebook& book) {
-  std::set<std::string> loaded;
-  for (const Process& process : seen.processes) {
-    if (!process.shares_files) continue;
-    loaded.insert(process.libraries.begin(), process.libraries.end());
-    loaded.insert(process.executable);
-  }
-  if (!diagnosis.origin || !name_native_frames(diagnosis.origin->frames, loaded)) return;
+  if (!diagnosis.origin || !name_native_frames(diagnosis.origin->frames, seen)) return;
   diagnosis.key_frame.reset();
   read_frames(diagnosis, {}, book);
 }

@@ -65,7 +65,8 @@ Fingerprint fingerprint_of(const Event& origin) {
 
   std::vector<std::string> parts{message};
   for (const Frame& frame : origin.frames) {
-    if (is_machinery(frame)) continue;
+    // A crash has the same fingerprint under a Python that prints no C stack.
+    if (frame.from_c_stack || is_machinery(frame)) continue;
     parts.push_back(signature_part.replace_all(frame.function, ""));
     if (parts.size() > frames_used) break;
   }

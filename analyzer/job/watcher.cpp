@@ -15,6 +15,7 @@ using std::chrono::milliseconds;
 using std::chrono::seconds;
 
 constexpr std::size_t max_processes = 64;
+constexpr std::size_t max_layouts = 256;
 constexpr seconds between_gpu_samples{15};
 constexpr seconds close_to_the_end{45};  // A launcher takes a while to stop the other workers.
 
@@ -79,6 +80,8 @@ void Watcher::note_process(pid_t pid) {
   }
   auto process = read_process(pid);
   if (!process) return;
+  if (process->shares_files) seen_.layouts[pid] = std::move(process->layout);
+  if (seen_.layouts.size() > max_layouts) seen_.layouts.erase(seen_.layouts.begin());
   std::vector<Process>& known = seen_.processes;
   const auto same =
       std::find_if(known.begin(), known.end(), [&](const Process& other) { return same_set_up(other, *process); });

@@ -1,5 +1,6 @@
 #include "live/native_frames.h"
 
+#include <algorithm>
 #include <filesystem>
 #include <map>
 
@@ -7,8 +8,50 @@
 #include "search/demangle.h"
 
 namespace checkfail {
+namespace {
 
-bool name_native_frames(std::vector<Frame>& frames, const std::set<std::string>& loaded) {
+const LoadedFile* file_at(const MemoryLayout& layout, std::uint64_t address) {
+  const auto file =
+      std::ranges::find_if(layout, [&](const LoadedFile& it) { return it.start <= address && address < it.end; });
+  return file == layout.end() ? nullptr : &*file;
+}
+
+// Each process is laid out at random, so the one that crashed is the one whose files hold most of the addresses.
+void place_addresses(std::vector<Frame>& frames, const std::map<int, MemoryLayout>& layouts) {
+  std::map<std::ptrdiff_t, std::vector<const MemoryLayout*>> by_count;
+  for (const auto& process : layouts) {
+    const auto is_held = [&](const Frame& frame) { return file_at(process.second, frame.address) != nullptr; };
+    by_count[std::ranges::count_if(frames, is_held)].push_back(&process.second);
+  }
+  const auto addresses = std::ranges::count_if(frames, [](const Frame& frame) { return frame.address != 0; });
+  if (by_count.empty() || 2 * by_count.rbegin()->first <= addresses) return;
+  const std::vector<const MemoryLayout*>& best = by_count.rbegin()->second;
+  for (Frame& frame : frames) {
+    const LoadedFile* file = file_at(*best[0], frame.address);
+    if (file == nullptr || (!frame.function.empty() && frame.function != "(unknown)")) continue;
+    // Forks tie, and may each have loaded another library at one address.
+    const auto agrees = [&](const MemoryLayout* layout) { return std::ranges::count(*layout, *file) > 0; };
+    if (!std::ranges::all_of(best, agrees)) continue;
+    frame.library = file->path;
+    frame.offset = frame.address - file->start;
+  }
+}
+
+std::set<std::string> files_loaded_by(const JobObservations& job) {
+  std::set<std::string> loaded;
+  for (const Process& process : job.processes) {
+    if (!process.shares_files) continue;
+    loaded.insert(process.libraries.begin(), process.libraries.end());
+    loaded.insert(process.executable);
+  }
+  return loaded;
+}
+
+}  // namespace
+
+bool name_native_frames(std::vector<Frame>& frames, const JobObservations& job) {
+  place_addresses(frames, job.layouts);
+  const std::set<std::string> loaded = files_loaded_by(job);
   std::map<std::string, std::vector<Frame*>> by_library;
   for (Frame& frame : frames) {
     if (frame.offset == 0) continue;

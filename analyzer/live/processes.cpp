@@ -126,8 +126,8 @@ std::vector<Mapping> mappings_of(pid_t pid) {
     const std::vector<std::string_view> fields = split(std::string_view(line).substr(0, slash), ' ');
     if (slash == std::string::npos || fields.size() < 5) continue;
     const auto hexadecimal = [](std::string_view text) { return std::strtoull(text.data(), nullptr, 16); };
-    mappings.push_back({hexadecimal(fields[0]), hexadecimal(fields[2]), fmt::format("{} {}", fields[3], fields[4]),
-                        line.substr(slash)});
+    mappings.push_back({hexadecimal(fields[0]), hexadecimal(fields[0].substr(fields[0].find('-') + 1)),
+                        hexadecimal(fields[2]), fmt::format("{} {}", fields[3], fields[4]), line.substr(slash)});
   }
   return mappings;
 }
@@ -136,10 +136,15 @@ std::optional<Process> read_process(pid_t pid) {
   const fs::path folder = folder_of(pid);
   Process process{.executable = target_of(folder / "exe"), .variables = variables_of(pid)};
   process.interpreter = interpreter_of(pid, process);
-  for (const std::string& line : records_of(folder / "maps", '\n')) {
-    const std::size_t slash = line.find('/');
-    if (slash != std::string::npos && line.find(".so", line.rfind('/')) != std::string::npos)
-      process.libraries.insert(line.substr(slash));
+  for (const Mapping& mapping : mappings_of(pid)) {
+    const bool library = mapping.path.find(".so", mapping.path.rfind('/')) != std::string::npos;
+    if (library) process.libraries.insert(mapping.path);
+    if (!library && mapping.path != process.executable) continue;
+    if (!process.layout.empty() && process.layout.back().path == mapping.path) {
+      process.layout.back().end = mapping.end;
+    } else if (mapping.offset == 0) {
+      process.layout.push_back({mapping.path, mapping.start, mapping.end});
+    }
   }
   process.shares_files =
       target_of(folder / "ns/mnt") == target_of("/proc/self/ns/mnt") && target_of(folder / "root") == "/";

@@ -29,6 +29,7 @@ bool listens_on_a_port(pid_t pid);
 // A part of a file in a process's memory.
 struct Mapping {
   std::uint64_t start = 0;
+  std::uint64_t end = 0;
   std::uint64_t offset = 0;
   std::string identity;  // The device and inode.
   std::string path;

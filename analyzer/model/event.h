@@ -35,9 +35,11 @@ struct Frame {
   int line = 0;
   std::string library;
   bool python = false;
-  std::string code;          // Its source line, where a Python traceback shows it.
-  std::string folded;        // The kind of frame rule that covers it ("logging"); empty for a frame that matters.
-  std::uint64_t offset = 0;  // In its library, where the trace gives that in place of a name.
+  std::string code;           // Its source line, where a Python traceback shows it.
+  std::string folded;         // The kind of frame rule that covers it ("logging"); empty for a frame that matters.
+  std::uint64_t offset = 0;   // In its library, where the trace gives that in place of a name.
+  std::uint64_t address = 0;  // In its process, where the trace gives that.
+  bool from_c_stack = false;  // Python 3.14 and later print these beside the Python frames.
 };
 
 // A signature whose patterns match an event. Its conditions are evaluated later, when all facts are known.

@@ -89,7 +89,7 @@ struct Format {
   std::vector<std::string> introductions;
   std::vector<Marker> markers;
   std::vector<CuePattern> cues;
-  // A stack frame. Groups: function, file, line, library.
+  // A stack frame. Groups: function, file, line, library, offset, address and c_stack.
   std::vector<std::string> native_frames;
   std::vector<std::string> python_frames;
   // Optional: extracts more fields from a finished event's message, whichever format produced the event.

@@ -179,6 +179,8 @@ std::optional<FoundFrame> find_frame(std::string_view body) {
   frame.line = small_integer(match.named("line")).value_or(0);
   frame.library = clip(match.named("library"), max_frame_field_bytes);
   frame.offset = std::strtoull(std::string(match.named("offset")).c_str(), nullptr, 16);
+  frame.address = std::strtoull(std::string(match.named("address")).c_str(), nullptr, 16);
+  frame.from_c_stack = !match.named("c_stack").empty();
   return FoundFrame{std::move(frame), body.substr(match.end())};
 }
 

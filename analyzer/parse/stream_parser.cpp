@@ -280,14 +280,14 @@ void StreamParser::close_event() {
   Event& event = open_->event;
   open_->frames.move_to(event, FrameOrder::innermost_first);
   open_->leading.move_to(event, open_->leading_order);
-  if (!event.frames.empty() && event.frames.back().python && find_cue(Cue::program_top, event.frames.back().function))
-    event.script = event.frames.back().file;
   if (event.message.size() > max_message_bytes) {
     event.message = clip(event.message, max_message_bytes);
     event.clipped = true;
   }
   if (event.message.empty()) event.wraps = true;
   finish_event(event);
+  if (!event.frames.empty() && event.frames.back().python && find_cue(Cue::program_top, event.frames.back().function))
+    event.script = event.frames.back().file;
   listener_.event(std::move(event));
   open_.reset();
 }

@@ -6,6 +6,7 @@
 #include <array>
 #include <map>
 
+#include "text/ranks.h"
 #include "text/strings.h"
 
 namespace checkfail {
@@ -19,20 +20,6 @@ std::string shortened(std::vector<std::string> items) {
     items.emplace_back("...");
   }
   return join(items, ", ");
-}
-
-// "0-5, 7", from ascending numbers.
-std::string ranges_of(const std::vector<int>& ranks) {
-  std::vector<std::string> ranges;
-  for (std::size_t first = 0, last = 0; first < ranks.size(); first = ++last) {
-    while (last + 1 < ranks.size() && ranks[last + 1] == ranks[last] + 1) ++last;
-    ranges.push_back(std::to_string(ranks[first]) + (last > first ? "-" + std::to_string(ranks[last]) : ""));
-  }
-  return shortened(ranges);
-}
-
-std::string named(const std::vector<int>& ranks) {
-  return (ranks.size() == 1 ? "rank " : "ranks ") + ranges_of(ranks);
 }
 
 std::string cell(const std::optional<std::int64_t>& work) {
@@ -187,15 +174,15 @@ std::vector<std::string> rank_sentences(const RankTable& table) {
   std::vector<std::string> sentences;
   if (!lagging.empty())
     sentences.push_back(
-        fmt::format("Look at {}{}, which never enqueued the work that others waited in.", named(lagging), hosts));
+        fmt::format("Look at {}{}, which never enqueued the work that others waited in.", name_ranks(lagging), hosts));
   if (!table.silent.empty()) {
     sentences.push_back(fmt::format(
         "The input shows {}{}, but no timeout report from there. Such a rank hung, died or was stopped before it "
         "could report, unless that part of the output is missing.",
-        named(table.silent), lagging.empty() ? hosts : ""));
+        name_ranks(table.silent), lagging.empty() ? hosts : ""));
   }
   if (!table.absent.empty()) {
-    sentences.push_back("Nothing in the input is known to be from " + named(table.absent) +
+    sentences.push_back("Nothing in the input is known to be from " + name_ranks(table.absent) +
                         ": either nothing was printed, or that output was not included.");
   }
   const bool missing = !table.silent.empty() || !table.absent.empty();

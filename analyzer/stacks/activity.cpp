@@ -134,6 +134,8 @@ class Follower {
     std::vector<const ProcessHistory*> awaited;
     for (const ProcessHistory* child : process.children) {
       const ThreadHistory& main = child->main();
+      // Where rank 0 starts the other ranks, as in Lightning, it does not wait for them.
+      if (main.role == "collective" && wait != "child") continue;
       const bool may_be_awaited = wait != "sleep" && wait != "lock" && wait != "native";
       const bool of_the_job = main.own_frame() != nullptr || main.has_role("worker") || main.stopped;
       if (wait == "child" || !process.is_python() ||
@@ -182,7 +184,7 @@ std::string collective_of(const ProcessHistory& process, const Context& rules) {
   if (!main.same_stack || main.stopped || gil_hog(process) != nullptr) return "";
   if (main.role == "collective") return main.operation;
   // These are collectives only in a rank, and only while nothing is being computed.
-  if (!process.last->rank || main.moves() || helpers_work(process, "")) return "";
+  if (!process.rank || main.moves() || helpers_work(process, "")) return "";
   if (main.role == "gradients") return "DDP's all_reduce";
   return wait_in_code(main, rules) == "collective" ? "an asynchronous collective" : "";
 }

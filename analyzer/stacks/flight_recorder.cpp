@@ -8,6 +8,7 @@
 
 #include "stacks/stall.h"
 #include "text/json.h"
+#include "text/ranks.h"
 #include "text/strings.h"
 #include "text/utf8.h"
 

@@ -95,6 +95,20 @@ void link_processes(std::deque<ProcessHistory>& processes, const std::map<Proces
   }
 }
 
+// Where a task of srun or mpirun starts the real ranks itself, as with mp.spawn, they all have the task's rank.
+void assign_ranks(std::deque<ProcessHistory>& processes) {
+  for (ProcessHistory& process : processes) {
+    process.rank = process.last->rank;
+    const auto inherits = [&](const ProcessHistory* child) {
+      return child->last->rank == process.last->rank && child->main().own_frame() != nullptr;
+    };
+    for (const ProcessHistory* above = &process; above != nullptr; above = above->parent) {
+      if (above->main().role == "launcher" && std::ranges::count_if(above->children, inherits) > 1)
+        process.rank.reset();
+    }
+  }
+}
+
 }  // namespace
 
 bool ThreadHistory::has_role(std::string_view name) const {
@@ -133,6 +147,7 @@ std::deque<ProcessHistory> histories_of(const std::vector<ProcessSample>& sample
     by_key[key] = &processes.emplace_back(std::move(process));
   }
   link_processes(processes, by_key);
+  assign_ranks(processes);
   return processes;
 }
 

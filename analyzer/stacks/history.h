@@ -37,6 +37,7 @@ struct ProcessHistory {
   std::int64_t milliseconds = 0;
   bool fresh = false;                  // It began after the first sample.
   std::vector<ThreadHistory> threads;  // Never empty. The main thread is first.
+  std::optional<int> rank;             // The sample's, unless it is only inherited from a launcher.
   const ProcessHistory* parent = nullptr;
   std::vector<const ProcessHistory*> children;
 

@@ -6,6 +6,7 @@
 #include <map>
 
 #include "stacks/activity.h"
+#include "text/ranks.h"
 #include "text/strings.h"
 
 namespace checkfail {
@@ -32,7 +33,7 @@ std::string function_of(const ThreadHistory& thread) {
 std::string name_processes(const Processes& processes) {
   std::vector<int> ranks;
   for (const ProcessHistory* process : processes) {
-    if (const std::optional<int> rank = process->last->rank) ranks.push_back(*rank);
+    if (const std::optional<int> rank = process->rank) ranks.push_back(*rank);
   }
   if (ranks.size() == processes.size()) return name_ranks(ranks);
   if (processes.size() > 1) return fmt::format("{} processes", processes.size());
@@ -42,7 +43,7 @@ std::string name_processes(const Processes& processes) {
 Stall stall_in(const ProcessHistory& process, const ThreadHistory& thread) {
   const ProcessSample& sample = *process.last;
   return {.frames = thread.frames,
-          .rank = sample.rank,
+          .rank = process.rank,
           .host = sample.host,
           .pid = sample.pid,
           .milliseconds = process.milliseconds,
@@ -56,7 +57,7 @@ Stall stall_of(const Activity& activity, const Context& rules) {
   const bool worker = thread.has_role("worker");
   const ProcessHistory& owner = worker && process.parent != nullptr ? *process.parent : process;
   Stall stall = stall_in(process, thread);
-  if (owner.last->rank) stall.rank = owner.last->rank;
+  if (owner.rank) stall.rank = owner.rank;
   stall.wait = activity.wait;
   std::string doing = rules.look_up("wait-phrase", stall.wait).value_or(stall.wait);
   stall.message = stall.wait == "unknown" ? "stalled" : "stalled, " + doing;
@@ -99,17 +100,17 @@ std::vector<Side> sides_of(const std::deque<ProcessHistory>& processes, const Co
 
 // The ranks that are in no collective, without launchers and without the ranks' own helpers.
 Processes absentees(const std::deque<ProcessHistory>& processes, const Processes& waiting) {
-  const bool ranked = waiting[0]->last->rank.has_value();
+  const bool ranked = waiting[0]->rank.has_value();
   const auto is_rank = [&](const ProcessHistory& process) {
     const ThreadHistory& main = process.main();
     if (!process.is_python() || main.role == "launcher" || main.has_role("worker")) return false;
-    if (ranked) return process.last->rank.has_value();
+    if (ranked) return process.rank.has_value();
     return (main.own_frame() != nullptr || main.frames.empty()) && main.role != "child" && main.role != "join";
   };
   Processes absent;
   for (const ProcessHistory& process : processes) {
     const auto same_rank = [&](const ProcessHistory* other) {
-      return other == &process || (ranked && other->last->rank == process.last->rank);
+      return other == &process || (ranked && other->rank == process.rank);
     };
     const bool helper = ranked && process.parent != nullptr && is_rank(*process.parent) && same_rank(process.parent);
     if (is_rank(process) && !helper && std::ranges::none_of(waiting, same_rank)) absent.push_back(&process);
@@ -195,19 +196,6 @@ std::vector<std::string> notes_on_unread(const std::deque<ProcessHistory>& proce
 }
 
 }  // namespace
-
-std::string name_ranks(std::vector<int> ranks) {
-  constexpr std::size_t max_ranges = 6;
-  std::ranges::sort(ranks);
-  ranks.erase(std::unique(ranks.begin(), ranks.end()), ranks.end());
-  std::vector<std::string> ranges;
-  for (std::size_t first = 0, last = 0; first < ranks.size(); first = ++last) {
-    while (last + 1 < ranks.size() && ranks[last + 1] - 1 <= ranks[last]) ++last;
-    ranges.push_back(first == last ? std::to_string(ranks[first]) : fmt::format("{}-{}", ranks[first], ranks[last]));
-  }
-  if (ranges.size() > max_ranges) return fmt::format("{} ranks", ranks.size());
-  return (ranks.size() == 1 ? "rank " : "ranks ") + join(ranges, ", ");
-}
 
 JobState state_of(const std::vector<ProcessSample>& samples, const Context& rules) {
   const std::deque<ProcessHistory> processes = histories_of(samples, rules);

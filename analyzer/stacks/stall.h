@@ -18,7 +18,4 @@ struct JobState {
 // Tells a stuck job from a working one, and finds the thread that the others wait for.
 JobState state_of(const std::vector<ProcessSample>& samples, const Context& rules);
 
-// "rank 3", "ranks 0-2 and 5".
-std::string name_ranks(std::vector<int> ranks);
-
 }  // namespace checkfail

@@ -22,7 +22,8 @@ Format c10_format() {
 
                   {R"(Traceback of forward call that caused the error:|^\s*Traceback of TorchScript)", Mark::aside}},
       .native_frames =
-          {R"(^\s*frame #\d+: (?P<function>.*?)(?: \+ (?:0x[0-9a-f]+|\d+))?(?: \(0x[0-9a-f]+ in (?P<library>[^)]*)\)?)?\s*$)"},
+          {R"(^\s*frame #\d+: (?P<function><unknown function>) \+ 0x(?P<offset>[0-9a-f]+) \(0x[0-9a-f]+ in (?P<library>[^)]*)\)\s*$)",
+           R"(^\s*frame #\d+: (?P<function>.*?)(?: \+ (?:0x[0-9a-f]+|\d+))?(?: \(0x[0-9a-f]+ in (?P<library>[^)]*)\)?)?\s*$)"},
   };
 }
 

@@ -83,7 +83,7 @@ Format glog_format() {
                   {R"(^\s*\*\*\* Aborted at \d+)", Mark::noise}},
       .cues = {{"Check failed", Cue::failed_check}, {"Check failure", Cue::failure_header}},
       .native_frames =
-          {R"(^\s*(?:PC: )?@\s+(?:0x[0-9a-f]+|[0-9A-F]{8,16}|\(nil\))(?:\s+(?:\d+\s|\(unknown\)\s+\(unknown\)))?\s*(?P<function>.*))"},
+          {R"(^\s*(?:PC: )?@\s+(?:0x(?P<address>[0-9a-f]+)|[0-9A-F]{8,16}|\(nil\))(?:\s+(?:\d+\s|\(unknown\)\s+\(unknown\)))?\s*(?P<function>.*))"},
       .finish = read_check,
   };
 }

@@ -171,6 +171,24 @@ class Live(unittest.TestCase):
         plain = json.loads(checkfail("--format=json", self.folder / "log").stdout)
         self.assertEqual(plain["fingerprint"], report["fingerprint"])
 
+    def test_glog_frames_are_named_from_the_memory_layout(self):
+        source = """#include <glog/logging.h>
+            DECLARE_bool(symbolize_stacktrace);
+            static void hidden_kernel() { CHECK_EQ(1, 2); }
+            extern "C" void entry() { FLAGS_symbolize_stacktrace = false; hidden_kernel(); }"""
+        library = self.folder / "libextension.so"
+        compiler = ["c++", "-shared", "-fPIC", "-xc++", "-", "-o", library, "-lglog", "-lgflags"]
+        subprocess.run(compiler, input=source, text=True, check=True)
+        code = f"c = ctypes.CDLL('{library}')\nsubprocess.run(['sleep', '3'])\nc.entry()"
+        errors = self.start(code, "--no-probe").communicate()[1]
+        (report,) = reports_in(errors)
+        self.assertEqual(report["origin"]["key_frame"]["function"], "hidden_kernel()")
+        log = errors[: errors.index('{\n  "schema"')]
+        self.assertNotIn("hidden_kernel", log)
+        (self.folder / "log").write_text(log)
+        plain = json.loads(checkfail("--format=json", self.folder / "log").stdout)
+        self.assertEqual(plain["fingerprint"], report["fingerprint"])
+
     def test_flight_recordings_are_plain_data(self):
         for protocol in (2, 5):
             for rank, last in enumerate(["all_reduce", "broadcast", "all_reduce"]):

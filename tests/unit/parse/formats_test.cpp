@@ -206,5 +206,28 @@ TEST_CASE("a message goes on past the frames set into it", "[parse]") {
   CHECK(event.message == "OddError: Graph execution error:\nNode: 'n'\nthe reason");
 }
 
+TEST_CASE("Python's C stack adds the frames inside the last call, and leaves the fingerprint", "[parse]") {
+  const std::string python = R"(Fatal Python error: Segmentation fault
+
+Current thread 0x00007f20fad2a740 [python] (most recent call first):
+  File "/job/crash.py", line 5 in <module>
+
+)";
+  const Diagnosis diagnosis = test::diagnose(python + R"(Current thread's C stack trace (most recent call first):
+  Binary file "/venv/bin/python", at _Py_DumpStack+0x4a [0x555809034397]
+  Binary file "/lib/libc.so.6", at +0x3c050 [0x7f20fad6b050]
+  Binary file "/job/kernels.so", at +0x116c [0x7f20faa3f16c]
+  Binary file "/job/kernels.so", at launch+0x1d [0x7f20faa3f1d0]
+  Binary file "/venv/bin/python", at _PyEval_EvalFrameDefault+0xccc [0x55580907d36c]
+  Binary file "/venv/bin/python", at Py_RunMain+0x10 [0x55580907a245]
+)");
+  const std::vector<Frame> frames = diagnosis.origin.value_or(Event()).frames;
+  REQUIRE(frames.size() == 4);
+  CHECK(frames[1].offset == 0x116c);
+  CHECK(frames[2].function == "launch");
+  CHECK(frames[3].file == "/job/crash.py");
+  CHECK(diagnosis.fingerprint == test::diagnose(python).fingerprint);
+}
+
 }  // namespace
 }  // namespace checkfail::test

@@ -52,6 +52,25 @@ TEST_CASE("the rank that is in no collective is at fault, unless it works", "[st
   CHECK(summary_of(ranks) == "the job is working");
 }
 
+TEST_CASE("the ranks that mp.spawn starts do not have the rank of their Slurm task", "[stacks]") {
+  const std::vector<ThreadSample> threads{
+      {.state = 'S',
+       .call = "poll",
+       .frames = {at("join", "/site-packages/torch/multiprocessing/spawn.py"), at("main")}},
+      in_collective("all_reduce"),
+      {.state = 'S', .call = "sleep", .frames = {at("load")}}};
+  std::vector<ProcessSample> samples;
+  for (int n = 0; n < 18; ++n) {
+    samples.push_back({.pid = 100 + n % 3,
+                       .parent = n % 3 > 0 ? 100 : 1,
+                       .rank = 0,
+                       .time = 700L * (n / 3 + 1),
+                       .threads = {threads[n % 3]}});
+  }
+  CHECK(state_of(samples, Context(test::built_in_rules())).stall.value_or(Stall()).summary ==
+        "process 102 is in `load` (train.py:7), sleeping; process 101 waits in all_reduce");
+}
+
 TEST_CASE("ranks that spin in a collective are stuck, and those that pass through them are not", "[stacks]") {
   std::vector<ThreadSample> ranks{in_collective("all_reduce"), in_collective("barrier")};
   for (ThreadSample& rank : ranks) rank.state = 'R';
