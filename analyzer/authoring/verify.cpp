@@ -5,8 +5,10 @@
 #include <algorithm>
 #include <set>
 
+#include "authoring/coverage.h"
 #include "collect/collector.h"
 #include "diagnose/diagnose.h"
+#include "rulebook/owners.h"
 #include "text/strings.h"
 #include "text/utf8.h"
 
@@ -21,6 +23,7 @@ class Verifier {
     for (const Signature& signature : book_.signatures) verify(signature);
     for (const FactRule& rule : book_.facts) verify(rule);
     for (const LineRule& rule : book_.lines) verify(rule);
+    for (const OwnerRule& rule : book_.owners) verify(rule);
     verify_causes();
     return std::move(result_);
   }
@@ -68,11 +71,14 @@ class Verifier {
                        seen);
   }
 
-  void verify_match(const Signature& signature, const Example& example) {
+  void verify_match(const Signature& signature, const Example& example, Coverage& coverage) {
     const Findings findings = read(example);
     const Analysis analysis(book_, findings);
     const Judgement* judgement = judged_by(analysis, signature);
     if (judgement == nullptr) return problem(example.place, why_missing(analysis, signature));
+    for (const Judgement& each : analysis.judged()) {
+      if (each.signature == &signature) coverage.reach(each);
+    }
     if (!judgement->rivals.empty()) {
       return problem(
           example.place,
@@ -88,6 +94,12 @@ class Verifier {
               fmt::format("wrong: this example produces {}{}, by {}; fix the rule or what the example expects", first,
                           likely ? ", likely" : ", not likely", diagnosis.signature));
     }
+  }
+
+  void verify_coverage(const Coverage& coverage, const Place& place, std::string_view rule) {
+    if (!book_.files[static_cast<std::size_t>(place.file)].built_in) return;
+    for (const std::string& part : coverage.unreached())
+      problem(place, fmt::format("untested: no example of {} reaches {}; add one, or remove it", rule, part));
   }
 
   // A project's own fixes may do as they please.
@@ -106,7 +118,9 @@ class Verifier {
     if (signature.cites.empty() && book_.files[static_cast<std::size_t>(signature.place.file)].built_in) {
       problem(signature.place, signature.id + " does not say where its message comes from; add `cites`");
     }
-    for (const Example& example : signature.matches) verify_match(signature, example);
+    Coverage coverage(signature);
+    for (const Example& example : signature.matches) verify_match(signature, example, coverage);
+    verify_coverage(coverage, signature.place, signature.id);
     for (const Example& example : signature.ignores) {
       const Findings findings = read(example);
       if (judged_by(Analysis(book_, findings), signature) != nullptr)
@@ -145,12 +159,31 @@ class Verifier {
   void verify(const LineRule& rule) {
     if (rule.matches.empty()) problem(rule.place, "this line rule has no example; add `matches`");
     result_.examples += static_cast<std::int64_t>(rule.matches.size() + rule.ignores.size());
+    Coverage coverage(rule.patterns);
     for (const Example& example : rule.matches) {
+      coverage.reach(example.log);
       if (!rule.fits(example.log))
         problem(example.place, "missing: the patterns do not match this example; fix one of them");
     }
+    verify_coverage(coverage, rule.place, "this line rule");
     for (const Example& example : rule.ignores) {
       if (rule.fits(example.log)) problem(example.place, "noisy: the patterns match this near miss; narrow them");
+    }
+  }
+
+  void verify(const OwnerRule& rule) {
+    result_.examples += static_cast<std::int64_t>(rule.matches.size() + rule.ignores.size());
+    Coverage coverage(rule.patterns);
+    for (const Example& example : rule.matches) {
+      coverage.reach(example.log);
+      if (const OwnerKind kind = owner_of(example.log, Context(book_)).kind; kind != rule.kind)
+        problem(example.place,
+                fmt::format("wrong: the owner of this file is {}; fix the patterns or the example", name_of(kind)));
+    }
+    verify_coverage(coverage, rule.place, "this owner");
+    for (const Example& example : rule.ignores) {
+      if (owner_of(example.log, Context(book_)).kind == rule.kind)
+        problem(example.place, "noisy: the patterns match this near miss; narrow them");
     }
   }
 

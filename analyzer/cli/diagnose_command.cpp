@@ -92,7 +92,7 @@ std::unique_ptr<StallWatcher> watch_for_stalls(const Job& job, const Matcher& ma
 void name_frames(Diagnosis& diagnosis, const JobObservations& seen, const Rulebook& book) {
   if (!diagnosis.origin || !name_native_frames(diagnosis.origin->frames, seen)) return;
   diagnosis.key_frame.reset();
-  read_frames(diagnosis, {}, book);
+  read_frames(diagnosis, {}, Context(book));
 }
 
 }  // namespace

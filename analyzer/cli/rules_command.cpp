@@ -44,8 +44,10 @@ int check_rules(const std::vector<std::string>& folders) {
   if (!all.refusal.empty()) throw Error(all.refusal);
   const Rulebook book = load_rules(std::move(all.files), result.problems, true);
   if (result.problems.empty()) result = verify_rules(book);
-  for (const Problem& problem : result.problems)
-    print_error(describe(problem, book.files) + "\n" + point_at(problem, book.files));
+  for (const std::vector<Problem>& problems : {book.warnings, result.problems}) {
+    for (const Problem& problem : problems)
+      print_error(describe(problem, book.files) + "\n" + point_at(problem, book.files));
+  }
   const auto count = [](const auto& list, std::string_view noun) {
     return counted(static_cast<std::int64_t>(list.size()), noun);
   };

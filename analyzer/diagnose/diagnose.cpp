@@ -2,9 +2,11 @@
 
 #include <algorithm>
 
+#include "diagnose/advice.h"
 #include "diagnose/causes.h"
 #include "diagnose/ending.h"
 #include "diagnose/fingerprint.h"
+#include "diagnose/fixes.h"
 #include "diagnose/frames.h"
 #include "diagnose/framework.h"
 #include "diagnose/probe_plan.h"
@@ -44,6 +46,15 @@ std::vector<std::string> notes_on(const Findings& findings, const Diagnosis& dia
   if (origin.frames_omitted > 0)
     notes.push_back(counted(origin.frames_omitted, "frame") + " omitted from the middle of the stack");
   return notes;
+}
+
+std::string account_without_cause(const Judgement& origin, const Context& context) {
+  if (origin.signature == nullptr) return "";
+  std::vector<std::string> sentences = explanation(origin, context);
+  const bool by_case = origin.special != nullptr && !origin.special->decide.empty();
+  const Template& decide = (by_case ? *origin.special : origin.signature->usual).decide;
+  if (!decide.empty() && !is_contradicted(decide, context)) sentences.push_back(decide.fill(context).value_or(""));
+  return collapse_space(join(sentences, " "));
 }
 
 Judgement with_ending(Judgement judgement, const Context& context) {
@@ -201,12 +212,15 @@ Diagnosis Analysis::conclude(ProbeReport probes, bool searching) const {
     std::erase_if(diagnosis.side_findings,
                   [&](const Cause& cause) { return find_rule(diagnosis.causes, cause.id) != nullptr; });
     diagnosis.outcome = diagnosis.causes.empty() ? Outcome::unrecognized : Outcome::diagnosed;
-    read_frames(diagnosis, findings_.events, book_);
+    read_frames(diagnosis, findings_.events, scope);
+    if (diagnosis.causes.empty()) diagnosis.next = account_without_cause(*first, scope);
+    diagnosis.advice = advice_in(*diagnosis.origin, book_);
     const Fingerprint fingerprint = fingerprint_of(*diagnosis.origin);
     diagnosis.fingerprint = fingerprint.text;
     diagnosis.fingerprint_weak = fingerprint.weak;
     diagnosis.fingerprint_parts = fingerprint.parts;
   }
+  diagnosis.layers = layers_of(book_, findings_, origin());
   if (origin() == nullptr) diagnosis.activity = findings_.activity;
   diagnosis.ending = ending_of(origin(), findings_);
   if (!found_.origin && found_.earlier_failure) diagnosis.earlier_failure = *judged_[*found_.earlier_failure].event;

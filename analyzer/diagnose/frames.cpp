@@ -4,11 +4,10 @@
 
 #include <algorithm>
 
+#include "rulebook/owners.h"
+
 namespace checkfail {
 namespace {
-
-// The kind of frame rule that distinguishes installed code from the user's. Such frames are not folded.
-constexpr std::string_view installed = "installed";
 
 void borrow_frames(Event& origin, const std::vector<Event>& events) {
   constexpr std::int64_t max_gap_lines = 4;
@@ -25,23 +24,36 @@ void borrow_frames(Event& origin, const std::vector<Event>& events) {
   }
 }
 
+// The rules name a package by its module. Its distribution may have another name, and a known version.
+CodeOwner with_release(CodeOwner owner, const Context& context) {
+  if (owner.kind != OwnerKind::package || owner.name.empty()) return owner;
+  owner.name = context.look_up("package-of", owner.name).value_or(owner.name);
+  owner.version = context.look_up("installed-version", owner.name).value_or("");
+  return owner;
+}
+
+std::string folded_as(const Frame& frame, const Rulebook& book) {
+  const std::string text = fmt::format("{} {}{}", frame.function, frame.file, frame.library);
+  const auto rule = std::ranges::find_if(
+      book.frames, [&](const FrameRule& it) { return it.kind != installed_frames && it.pattern.matches(text); });
+  if (rule != book.frames.end()) return rule->kind;
+  return frame.owner.kind == OwnerKind::debugger ? "debugger" : "";
+}
+
 }  // namespace
 
-void read_frames(Diagnosis& diagnosis, const std::vector<Event>& events, const Rulebook& book) {
+void read_frames(Diagnosis& diagnosis, const std::vector<Event>& events, const Context& context) {
   Event& origin = *diagnosis.origin;
   if (origin.frames.empty()) borrow_frames(origin, events);
   for (Frame& frame : origin.frames) {
-    const std::string text = fmt::format("{} {}{}", frame.function, frame.file, frame.library);
-    bool is_installed = false;
-    for (const FrameRule& rule : book.frames) {
-      if (!rule.pattern.matches(text)) continue;
-      is_installed = is_installed || rule.kind == installed;
-      if (rule.kind != installed && frame.folded.empty()) frame.folded = rule.kind;
-    }
+    if (frame.python && frame.owner.kind == OwnerKind::unknown)
+      frame.owner = with_release(owner_of(frame.file, context), context);
+    frame.folded = folded_as(frame, *context.book);
     if (!frame.folded.empty()) continue;
     if (!diagnosis.key_frame) diagnosis.key_frame = frame;
-    if (!diagnosis.user_frame && frame.python && !is_installed) diagnosis.user_frame = frame;
+    if (!diagnosis.user_frame && frame.owner.kind == OwnerKind::project) diagnosis.user_frame = frame;
   }
+  if (const Frame* frame = responsible_frame(origin, context)) diagnosis.raised_by = frame->owner;
 }
 
 }  // namespace checkfail

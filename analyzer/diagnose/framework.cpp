@@ -28,7 +28,7 @@ std::vector<const FrameworkRule*> marked_in(std::string_view text, const std::ve
 std::string choose_framework(const Rulebook& book, const Findings& findings, const Judgement* origin) {
   std::vector<const FrameworkRule*> mentioned;
   for (const FrameworkRule& rule : book.frameworks) {
-    if (findings.frameworks.contains(rule.id)) mentioned.push_back(&rule);
+    if (!rule.layer && findings.frameworks.contains(rule.id)) mentioned.push_back(&rule);
   }
   std::sort(mentioned.begin(), mentioned.end(), [&](const FrameworkRule* a, const FrameworkRule* b) {
     const Mention& x = findings.frameworks.at(a->id);
@@ -37,6 +37,7 @@ std::string choose_framework(const Rulebook& book, const Findings& findings, con
   });
 
   std::string chosen = origin != nullptr && origin->signature != nullptr ? origin->signature->framework : "";
+  if (const FrameworkRule* rule = find_rule(book.frameworks, chosen); rule != nullptr && rule->layer) chosen.clear();
   if (chosen.empty() && origin != nullptr) {
     const Event& event = *origin->event;
     std::vector<const FrameworkRule*> inner = marked_in(event.source + " " + event.exception_type, mentioned);
@@ -56,6 +57,30 @@ std::string choose_framework(const Rulebook& book, const Findings& findings, con
       return rule->id;
   }
   return chosen;
+}
+
+std::vector<Layer> layers_of(const Rulebook& book, const Findings& findings, const Judgement* origin) {
+  std::vector<const FrameworkRule*> mentioned;
+  for (const FrameworkRule& rule : book.frameworks) {
+    if (rule.layer && findings.frameworks.contains(rule.id)) mentioned.push_back(&rule);
+  }
+  std::vector<Layer> layers;
+  const auto add = [&](const FrameworkRule* rule) {
+    if (rule != nullptr && rule->layer && find_rule(layers, rule->id) == nullptr)
+      layers.push_back({rule->id, rule->name});
+  };
+  if (origin != nullptr) {
+    const Event& event = *origin->event;
+    for (std::size_t i = event.frames.size(); i-- > 0;)
+      std::ranges::for_each(marked_in(event.frames[i].file, mentioned), add);
+    std::ranges::for_each(marked_in(event.exception_type + " " + first_line(event), mentioned), add);
+    if (origin->signature != nullptr) add(find_rule(book.frameworks, origin->signature->framework));
+  }
+  if (!layers.empty()) return layers;
+  for (const FrameworkRule* rule : mentioned) {
+    if (findings.frameworks.at(rule->id).markers > 1) add(rule);
+  }
+  return layers;
 }
 
 }  // namespace checkfail

@@ -12,4 +12,8 @@ namespace checkfail {
 // the rest of the text.
 std::string choose_framework(const Rulebook& book, const Findings& findings, const Judgement* origin);
 
+// Returns the frameworks on top of that one which the origin passes through, outermost first, or else which the log
+// shows by several markers. One mention may be only a line in a list of packages.
+std::vector<Layer> layers_of(const Rulebook& book, const Findings& findings, const Judgement* origin);
+
 }  // namespace checkfail

@@ -96,13 +96,15 @@ std::optional<Choice> last_crash_of_script(const Claims& claims, std::size_t fai
 
 // A signal that comes with no message and no stack says less than the error line just before it.
 std::optional<Choice> error_before_signal(const Claims& claims, std::size_t death) {
+  constexpr std::int64_t max_gap_lines = 2;  // An error line often ends in a blank one.
   const Event& signal = claims.event(death);
   // SIGKILL comes from outside, whatever the program was saying.
   if (claims[death] != Claim::death || !signal.frames.empty() || signal.signal == "SIGKILL") return std::nullopt;
   const EventIndex error = claims.earliest([&](std::size_t i) {
     const Event& event = claims.event(i);
     const std::int64_t gap = signal.first_line - event.last_line + (signal.from_status ? 1 : 0);
-    return (claims[i] == Claim::complaint || claims[i] == Claim::last_words) && event.file == signal.file && gap == 1;
+    const bool just_before = event.file == signal.file && gap >= 1 && gap <= max_gap_lines && event.later_output.progress_lines == 0;
+    return (claims[i] == Claim::complaint || claims[i] == Claim::last_words) && just_before;
   });
   if (!error) return std::nullopt;
   return Choice{*error, "the signal follows from this error line just before it"};

@@ -9,6 +9,7 @@
 #include "packages/catalog.h"
 #include "packages/overlay_effect.h"
 #include "packages/suspects.h"
+#include "rulebook/owners.h"
 #include "text/strings.h"
 #include "text/utf8.h"
 
@@ -239,8 +240,8 @@ std::vector<Import> imports_to_repeat(const std::vector<Judgement>& events, cons
   for (const Judgement& judgement : events) {
     const Event& event = *judgement.event;
     if (&event != context.traceback() && (event.chain == 0 || event.chain != context.event->chain)) continue;
-    const auto own = std::ranges::find_if(
-        event.frames, [&](const Frame& frame) { return context.look_up("file-owner", frame.file) == "program"; });
+    const auto own =
+        std::ranges::find_if(event.frames, [&](const Frame& frame) { return is_program_code(frame.file, context); });
     if (own != event.frames.end()) add(import_in(own->code));
   }
   if (const auto importing = context.get("package.importing")) add(Import{*importing});

@@ -41,6 +41,7 @@ std::vector<ProbeResult> run_probes(const std::vector<std::string>& ids, const C
     }
     // Another framework's build says nothing about a crash whose framework is unknown.
     for (const FrameworkRule& framework : context.book->frameworks) {
+      if (framework.layer) continue;
       if (framework.id == context.framework || (context.event == nullptr && context.framework.empty()))
         request.frameworks.push_back(framework.files);
     }

@@ -11,6 +11,7 @@
 #include "live/source_lines.h"
 #include "live/symbols.h"
 #include "live/threads.h"
+#include "rulebook/owners.h"
 #include "stacks/python_reader.h"
 #include "text/strings.h"
 #include "text/utf8.h"
@@ -71,8 +72,8 @@ std::optional<Sampler::Interpreter> Sampler::interpreter_in(pid_t pid) {
 }
 
 void Sampler::add_sources(pid_t pid, ThreadSample& thread) {
-  const auto own = std::ranges::find_if(
-      thread.frames, [&](const Frame& frame) { return rules_.look_up("file-owner", frame.file) == "program"; });
+  const auto own =
+      std::ranges::find_if(thread.frames, [&](const Frame& frame) { return is_program_code(frame.file, rules_); });
   if (own == thread.frames.end()) return;
   const auto [source, fresh] = sources_.try_emplace(own->file);
   if (fresh)

@@ -104,10 +104,17 @@ struct OriginStep {
   std::string_view reason;
 };
 
+// A framework that runs on top of another, such as DeepSpeed.
+struct Layer {
+  std::string id;
+  std::string name;
+};
+
 struct Diagnosis {
   Outcome outcome = Outcome::no_failure;
   Ending ending = Ending::cut_off;
-  std::string framework;  // Its id; empty when unknown.
+  std::string framework;      // Its id; empty when unknown.
+  std::vector<Layer> layers;  // Outermost first.
   std::optional<Event> origin;
   std::vector<OriginStep> origin_steps;
   std::optional<Event> earlier_failure;  // Without an origin: the last failure of a run that a later run made good.
@@ -116,6 +123,9 @@ struct Diagnosis {
   std::string matched;                   // What it matched in the message, with white space collapsed.
   std::optional<Frame> key_frame;        // The innermost frame that is not folded.
   std::optional<Frame> user_frame;
+  CodeOwner raised_by;               // Whose code answers for the origin.
+  std::vector<std::string> advice;   // What the origin's own message says to do.
+  std::string next;  // Without a cause: what the origin's signature says of it, and of how to find out more.
   std::vector<Cause> causes;         // Best first.
   std::vector<Cause> side_findings;  // Problems that probes found, but that do not explain the origin.
   std::vector<RelatedEvents> related;

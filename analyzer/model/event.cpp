@@ -9,6 +9,12 @@ std::string_view name_of(Severity severity) {
   return names.at(static_cast<std::size_t>(severity));
 }
 
+std::string_view name_of(OwnerKind kind) {
+  constexpr std::array names{"debugger",         "generated",   "plugin",  "package",
+                             "standard-library", "application", "project", "unknown"};
+  return names.at(static_cast<std::size_t>(kind));
+}
+
 std::string_view name_of(EventKind kind) {
   constexpr std::array names{"check", "fatal", "exception", "error", "notice", "stack", "line", "stall"};
   return names.at(static_cast<std::size_t>(kind));

@@ -29,6 +29,17 @@ enum class EventKind {
 std::string_view name_of(Severity severity);
 std::string_view name_of(EventKind kind);
 
+// In order of precedence: a debugger is also a package, and a package lies under the standard library's directory.
+enum class OwnerKind { debugger, generated, plugin, package, standard_library, application, project, unknown };
+
+std::string_view name_of(OwnerKind kind);
+
+struct CodeOwner {
+  OwnerKind kind = OwnerKind::unknown;
+  std::string name;     // Of the package, application or plug-in, where that is known.
+  std::string version;  // Likewise.
+};
+
 struct Frame {
   std::string function;  // Demangled.
   std::string file;
@@ -36,6 +47,8 @@ struct Frame {
   std::string library;
   bool python = false;
   std::string code;           // Its source line, where a Python traceback shows it.
+  std::string marked;         // The part of that line under which the traceback has carets.
+  CodeOwner owner;            // Set only in a diagnosis.
   std::string folded;         // The kind of frame rule that covers it ("logging"); empty for a frame that matters.
   std::uint64_t offset = 0;   // In its library, where the trace gives that in place of a name.
   std::uint64_t address = 0;  // In its process, where the trace gives that.

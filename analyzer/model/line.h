@@ -21,7 +21,8 @@ enum class LineKind {
   quoted,
   other_tool,
   diverged,
-  finite
+  finite,
+  advice
 };
 
 // A line as its program printed it, with prefixes and escaping removed. One input line can produce several.

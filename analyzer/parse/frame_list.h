@@ -33,6 +33,10 @@ class FrameList {
     if (!empty()) (tail_.empty() ? head_ : tail_).back().code = code;
   }
 
+  void set_marked(std::string_view part) {
+    if (!empty()) (tail_.empty() ? head_ : tail_).back().marked = part;
+  }
+
   bool empty() const { return head_.empty(); }
   std::size_t size() const { return head_.size() + tail_.size(); }
 

@@ -97,6 +97,7 @@ void StreamParser::on_mark(const FoundMark& found, const Line& line, const Recor
       if (!found.host.empty()) subject_host_ = found.host;
       break;
     case Mark::noise:
+      on_carets(line, record);
       break;
   }
 }

@@ -90,6 +90,8 @@ class StreamParser {
     std::string excerpt;  // Serves as the message if none comes.
     std::size_t indent = 0;
     int foreign_lines = 0;
+    std::int64_t code_line = 0;  // Where the last frame's source line is, and at which column it begins.
+    std::size_t code_column = 0;
   };
 
   // What a marker line indicated about the next exception.
@@ -113,6 +115,7 @@ class StreamParser {
 
   void on_mark(const FoundMark& found, const Line& line, const Record& record);
   void on_frame(FoundFrame found, const Line& line, const Record& record);
+  void on_carets(const Line& line, const Record& record);
   bool on_traceback_line(const Line& line, const Record& record);
   bool open_exception_after_frames(std::optional<FoundOpening>& opening, bool after_frame, const Line& line,
                                    const Record& record);

@@ -1,5 +1,6 @@
 // The part of StreamParser that reads frames, and the lines between them.
 
+#include <algorithm>
 #include <utility>
 
 #include "parse/stream_parser.h"
@@ -108,6 +109,24 @@ void StreamParser::on_frame(FoundFrame found, const Line& line, const Record& re
   }
 }
 
+// Python 3.11 and later underline the part of a source line that failed. A paste can shift the underline, so it counts
+// only if it cuts no word. Its columns are characters, which are bytes only in ASCII.
+void StreamParser::on_carets(const Line& line, const Record& record) {
+  if (!traceback_ || traceback_->kind == Traceback::Kind::aside || traceback_->code_line + 1 != line.number) return;
+  const std::string_view body = without_bars(record.body);
+  const std::string_view carets = trim(body);
+  const std::string_view code = traceback_->place.code;
+  if (carets.find_first_not_of("^~") != std::string_view::npos || indent_of(body) < traceback_->code_column) return;
+  const std::size_t begin = indent_of(body) - traceback_->code_column;
+  const std::size_t end = begin + carets.size();
+  if (end > code.size() || std::ranges::any_of(code, [](char c) { return static_cast<unsigned char>(c) > 0x7F; }))
+    return;
+  const auto cuts_word = [&](std::size_t at) {
+    return at > 0 && at < code.size() && is_word(code[at - 1]) && is_word(code[at]);
+  };
+  if (!cuts_word(begin) && !cuts_word(end)) traceback_->frames.set_marked(code.substr(begin, carets.size()));
+}
+
 // Returns whether the line is the exception that ends the open traceback.
 bool StreamParser::open_exception_after_frames(std::optional<FoundOpening>& opening, bool after_frame, const Line& line,
                                                const Record& record) {
@@ -163,6 +182,8 @@ bool StreamParser::on_traceback_line(const Line& line, const Record& record) {
   if (own && !of_test && !native_message && !of_open_message && (indent_of(body) > traceback_->indent || is_code)) {
     if (const std::string_view code = failing_code(body, after_frame); !code.empty()) {
       traceback_->place.code = clip(code, max_code_bytes);
+      traceback_->code_line = line.number;
+      traceback_->code_column = static_cast<std::size_t>(code.data() - body.data());
       if (traceback_->kind != Traceback::Kind::aside) traceback_->frames.set_code(traceback_->place.code);
     }
     last_event_line_ = traceback_->place.last_line = line.number;

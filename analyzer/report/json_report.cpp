@@ -15,12 +15,19 @@ namespace {
 
 constexpr int schema = 1;
 
+OrderedJson owner_json(const CodeOwner& owner) {
+  if (owner.kind == OwnerKind::unknown) return nullptr;
+  return {{"kind", name_of(owner.kind)}, {"name", or_null(owner.name)}, {"version", or_null(owner.version)}};
+}
+
 OrderedJson frame_json(const Frame& frame) {
   OrderedJson json{{"function", frame.function}};
   if (!frame.file.empty()) json["file"] = frame.file;
   if (frame.line > 0) json["line"] = frame.line;
   if (!frame.library.empty()) json["library"] = frame.library;
   if (!frame.code.empty()) json["code"] = frame.code;
+  if (!frame.marked.empty()) json["marked"] = frame.marked;
+  if (frame.owner.kind != OwnerKind::unknown) json["owner"] = owner_json(frame.owner);
   if (!frame.folded.empty()) json["folded"] = frame.folded;
   return json;
 }
@@ -48,6 +55,8 @@ OrderedJson origin_json(const Diagnosis& diagnosis) {
           {"exit_code", or_null(origin.exit_code)},
           {"key_frame", diagnosis.key_frame ? frame_json(*diagnosis.key_frame) : OrderedJson()},
           {"user_frame", diagnosis.user_frame ? frame_json(*diagnosis.user_frame) : OrderedJson()},
+          {"raised_by", owner_json(diagnosis.raised_by)},
+          {"advice", diagnosis.advice},
           {"frames", frames},
           {"frames_omitted", origin.frames_omitted}};
 }
@@ -158,16 +167,22 @@ std::string json_report(const Diagnosis& diagnosis) {
   OrderedJson steps = OrderedJson::array();
   for (const OriginStep& step : diagnosis.origin_steps)
     steps.push_back({{"step", step.step}, {"file", step.file}, {"line", step.line}, {"reason", step.reason}});
+  std::vector<std::string> frameworks;
+  frameworks.reserve(diagnosis.layers.size() + 1);
+  for (const Layer& layer : diagnosis.layers) frameworks.push_back(layer.id);
+  if (!diagnosis.framework.empty()) frameworks.push_back(diagnosis.framework);
   const ProbeReport& probes = diagnosis.probes;
   const bool tested = probes.match == EnvironmentMatch::same || probes.match == EnvironmentMatch::unknown;
   return to_printable_text({{"schema", schema},
                             {"outcome", name_of(diagnosis.outcome)},
                             {"headline", headline_of(diagnosis).text()},
                             {"ending", name_of(diagnosis.ending)},
-                            {"framework", or_null(diagnosis.framework)},
+                            {"framework", frameworks.empty() ? OrderedJson() : OrderedJson(frameworks.back())},
+                            {"frameworks", frameworks},
                             {"origin", origin_json(diagnosis)},
                             {"origin_steps", steps},
                             {"causes", causes},
+                            {"next", or_null(next_step(diagnosis))},
                             {"facts", facts},
                             {"fact_sources", fact_sources},
                             {"probes", results_json(probes.results)},

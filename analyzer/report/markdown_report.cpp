@@ -116,6 +116,8 @@ std::string markdown_report(const Diagnosis& diagnosis) {
     const std::string place = code(describe_origin(*diagnosis.origin) + "  " + describe_gpu(diagnosis.site));
     text += (place.empty() ? "" : place + "\n\n") + fenced(diagnosis.origin->message, "text");
   }
+  if (const std::string owner = describe_owner(diagnosis.raised_by); !owner.empty())
+    text += fmt::format("Raised by: {}\n\n", prose(owner));
   if (diagnosis.user_frame) {
     const std::string line = code(diagnosis.user_frame->code);
     text += fmt::format("Your code: {}{}\n\n", code(describe_frame(*diagnosis.user_frame)),
@@ -123,6 +125,8 @@ std::string markdown_report(const Diagnosis& diagnosis) {
   }
   if (diagnosis.ranks) text += ranks_section(*diagnosis.ranks);
   if (first != nullptr) text += cause_section(*first);
+  if (first == nullptr && !diagnosis.advice.empty())
+    text += fmt::format("The message says: {}\n\n", code(join(diagnosis.advice, " ")));
 
   text += alternatives(diagnosis, first != nullptr ? 1 : 0);
   if (const std::string advice = next_step(diagnosis); !advice.empty()) text += prose(advice) + "\n\n";

@@ -68,6 +68,8 @@ void put_origin(Page& page, const Diagnosis& diagnosis) {
   if (!trim(place).empty()) page.pad_to(2).put(trim(place), Ink::cyan).end_line();
   put_message(page, diagnosis);
   if (!diagnosis.key_frame) return;
+  if (const std::string owner = describe_owner(diagnosis.raised_by); !owner.empty() && origin.kind != EventKind::stall)
+    page.pad_to(2).put("raised by: ", Ink::dim).put(owner).end_line();
   // The user's own line says more than a stack through libraries. Without one, the stack is all there is.
   if (!diagnosis.user_frame) return put_stack(page, origin);
   const std::string raised = describe_frame(*diagnosis.key_frame);
@@ -81,6 +83,8 @@ void put_origin(Page& page, const Diagnosis& diagnosis) {
   if (const std::string& code = diagnosis.user_frame->code; !code.empty()) {
     const bool fits = width_of(own) + width_of(code) + 16 <= page.width();
     (fits ? page.put("   ") : page.end_line().pad_to(13)).put(code, Ink::cyan);
+    if (const std::string& part = diagnosis.user_frame->marked; !part.empty() && 2 * part.size() < code.size())
+      page.end_line().pad_to(2).put("failed at: ", Ink::dim).put(part, Ink::cyan);
   }
   page.end_line();
 }
@@ -177,6 +181,8 @@ std::string text_report(const Diagnosis& diagnosis, Terminal terminal) {
   if (diagnosis.origin) put_origin(page, diagnosis);
   if (diagnosis.ranks) put_ranks(page, *diagnosis.ranks);
   if (first != nullptr) put_advice(page, *first);
+  if (first == nullptr && !diagnosis.advice.empty())
+    label(page.gap(), "hint").paragraph("The message says: " + join(diagnosis.advice, " "));
   put_related(first != nullptr ? page : page.gap(), diagnosis, Relation::clue);
   put_probes(page, diagnosis.probes, relevant_results(diagnosis));
   if (first != nullptr) put_other_fixes(page, *first);

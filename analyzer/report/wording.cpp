@@ -26,6 +26,25 @@ std::string cell(const std::optional<std::int64_t>& work) {
   return !work ? "?" : *work < 0 ? "none" : std::to_string(*work);
 }
 
+// Without a cause, whose code failed decides where to look.
+std::string where_to_look(const Diagnosis& diagnosis) {
+  const CodeOwner& owner = diagnosis.raised_by;
+  const std::string name = describe_owner(owner);
+  if (owner.kind == OwnerKind::project)
+    return "It was raised at your own line: check the values there against the message.";
+  if (owner.kind == OwnerKind::plugin)
+    return fmt::format("It was raised in {}: update that or run without it, and search its issues for the message.",
+                       name);
+  if (name.empty()) {
+    return diagnosis.origin->frames.empty()
+               ? "The text has no stack for it: look for an earlier error in the program's full output."
+               : "Search the issues of the project that the stack passes through for the message.";
+  }
+  if (owner.kind == OwnerKind::generated) return "It was raised in generated code: see which library calls that.";
+  return fmt::format("It was raised in {}: {}search that project's issues for the message.", name,
+                     diagnosis.user_frame ? "check what your line passes to it, then " : "");
+}
+
 }  // namespace
 
 std::string title_of(const Cause& cause) {
@@ -89,6 +108,13 @@ std::string describe_frame(const Frame& frame) {
   return frame.python ? place + " in " + frame.function : frame.function + " in " + place;
 }
 
+std::string describe_owner(const CodeOwner& owner) {
+  if (owner.kind == OwnerKind::generated) return "generated code";
+  if (owner.name.empty() || owner.kind == OwnerKind::project) return "";
+  if (owner.kind == OwnerKind::plugin && !owner.name.starts_with("the ")) return "the plug-in " + owner.name;
+  return owner.version.empty() ? owner.name : owner.name + " " + owner.version;
+}
+
 std::string label_of(Relation relation) {
   constexpr std::array labels{"then", "other", "survived", "clue", "harmless"};
   return labels.at(static_cast<std::size_t>(relation));
@@ -125,6 +151,8 @@ std::string main_facts(const Diagnosis& diagnosis) {
       {"gpu", ""},
   }};
   std::vector<std::string> parts;
+  parts.reserve(diagnosis.layers.size() + labels.size());
+  for (const Layer& layer : diagnosis.layers) parts.push_back(layer.name);
   if (!diagnosis.framework.empty() && !diagnosis.facts.contains("framework_version"))
     parts.push_back(diagnosis.framework);
   for (const auto& [name, label] : labels) {
@@ -226,8 +254,11 @@ std::string probes_heading(const ProbeReport& probes) {
 }
 
 std::string next_step(const Diagnosis& diagnosis) {
+  if (!diagnosis.next.empty()) return diagnosis.next;
   if (diagnosis.outcome == Outcome::unrecognized)
-    return "No rule matches this error. If it recurs, `checkfail rules draft LOG` starts a rule for your project.";
+    return fmt::format(
+        "No rule matches this error. {} If it recurs, `checkfail rules draft LOG` starts a rule for your project.",
+        where_to_look(diagnosis));
   if (diagnosis.probes.match == EnvironmentMatch::same) return "";
   std::vector<std::string> ids;
   for (const Cause& cause : diagnosis.causes) {

@@ -48,4 +48,7 @@ std::string probes_heading(const ProbeReport& probes);
 // What to run for a better answer; empty if probes would not help or were already used as evidence.
 std::string next_step(const Diagnosis& diagnosis);
 
+// "torch 2.8.0", "the plug-in ComfyUI-KJNodes"; empty for the user's own code, and where it is unknown.
+std::string describe_owner(const CodeOwner& owner);
+
 }  // namespace checkfail

@@ -6,6 +6,7 @@
 
 #include "packages/computed_tables.h"
 #include "packages/suspects.h"
+#include "rulebook/owners.h"
 #include "text/strings.h"
 
 namespace checkfail {
@@ -28,6 +29,7 @@ Text frame_field(const Event& event, std::string_view name) {
     return frame.python && !frame.file.starts_with("<frozen");
   });
   if (name == "raised_in") return innermost == event.frames.end() ? std::nullopt : Text(innermost->file);
+  if (name == "marked") return innermost == event.frames.end() ? std::nullopt : unless_empty(innermost->marked);
   std::string all;
   for (const Frame& frame : event.frames) all += fmt::format("{} {}{}\n", frame.function, frame.file, frame.library);
   return all;
@@ -62,7 +64,16 @@ Text event_field(const Event& event, std::string_view name) {
   if (name == "diverged") return event.diverged ? "true" : "false";
   if (name == "count") return std::to_string(event.count);
   if (name == "collectives") return different_collectives(event);
-  return name == "frames" || name == "raised_in" ? frame_field(event, name) : entry(&event.stall, name);
+  return name == "frames" || name == "raised_in" || name == "marked" ? frame_field(event, name)
+                                                                     : entry(&event.stall, name);
+}
+
+Text file_owner(OwnerKind kind) {
+  if (kind == OwnerKind::unknown) return std::nullopt;
+  if (kind == OwnerKind::project) return "program";
+  const bool installed =
+      kind == OwnerKind::package || kind == OwnerKind::standard_library || kind == OwnerKind::debugger;
+  return Text(installed ? "installed" : name_of(kind));
 }
 
 // Every value that a capture has among the events, separated by spaces.
@@ -84,7 +95,8 @@ const std::vector<std::string>& built_in_names() {
       "event.rank",        "event.host",          "event.count",       "event.frames", "event.raised_in",
       "event.code",        "event.diverged",      "event.collectives", "event.wait",   "event.summary",
       "event.seconds",     "event.ranks_waiting", "event.pid",         "framework",    "framework_name",
-      "framework_version", "interpreter",         "signature"};
+      "framework_version", "interpreter",         "signature",         "event.owner",  "event.owner_name",
+      "event.marked"};
   return names;
 }
 
@@ -95,6 +107,11 @@ std::optional<std::string> Context::get(std::string_view name) const {
     Text& kept = name == "event.message" ? texts->message : texts->frames;
     if (!kept) kept = event_field(*event, name.substr(6));
     return kept;
+  }
+  if (name.starts_with("event.owner")) {
+    const CodeOwner owner = event_owner();
+    if (owner.kind == OwnerKind::unknown) return std::nullopt;
+    return name == "event.owner" ? Text(name_of(owner.kind)) : unless_empty(owner.name);
   }
   if (name.starts_with("event.")) return event != nullptr ? event_field(*event, name.substr(6)) : std::nullopt;
   if (name.starts_with("package.")) return suspect_field(name, traceback(), inventory(), tables());
@@ -115,6 +132,7 @@ std::optional<std::string> Context::get(std::string_view name) const {
 }
 
 std::optional<std::string> Context::look_up(std::string_view table, std::string_view key) const {
+  if (table == file_owner_table) return file_owner(owner_of(key, *this).kind);
   const Table* rule = find_rule(book->tables, table);
   if (rule == nullptr) return computed_value(table, std::string(key), event, inventory(), tables());
   if (last_answers == nullptr || rule->match != Table::Match::pattern) return rule->find(key);
@@ -127,6 +145,15 @@ std::optional<std::string> Context::variable(std::string_view name) const {
   // The program may set a variable for itself, so what it printed comes first.
   const auto logged = facts != nullptr ? facts->find("env." + std::string(name)) : Facts::const_iterator();
   return facts != nullptr && logged != facts->end() ? Text(logged->second.value) : entry(variables, name);
+}
+
+CodeOwner Context::event_owner() const {
+  const bool cached = texts != nullptr && texts->event == event;
+  if (cached && texts->owner) return *texts->owner;
+  const Frame* frame = event != nullptr ? responsible_frame(*traceback(), *this) : nullptr;
+  CodeOwner owner = frame != nullptr ? owner_of(frame->file, *this) : CodeOwner();
+  if (cached) texts->owner = owner;
+  return owner;
 }
 
 const Inventory& Context::inventory() const {

@@ -15,6 +15,9 @@ namespace checkfail {
 // Returns the names that checkfail itself defines for expressions.
 const std::vector<std::string>& built_in_names();
 
+// The computed table that gives "program", "installed" or another kind of owner for a file.
+constexpr std::string_view file_owner_table = "file-owner";
+
 // The last lookup in each pattern table, cached because a signature's cases repeat it.
 struct TableAnswer {
   std::string key;
@@ -27,6 +30,7 @@ struct EventTexts {
   const Event* event = nullptr;
   std::optional<std::string> message;
   std::optional<std::string> frames;
+  std::optional<CodeOwner> owner;
 };
 
 // The scope in which rules are judged. Everything it points to is optional and not owned; copy it to vary one part.
@@ -45,6 +49,7 @@ struct Context : Scope {
     return event != nullptr && event == origin_without_frames ? origin_traceback : event;
   }
 
+  CodeOwner event_owner() const;       // Of the code that answers for the event.
   const Inventory& inventory() const;  // An empty one if `packages` is null.
   LookUp tables() const;               // It points to this context.
 

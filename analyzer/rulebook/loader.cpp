@@ -103,7 +103,7 @@ Signature read_signature(Fields& fields) {
     rule.fixes.back().cause = inner.reference("cause", Kind::cause);
   });
   const Role role = rule.usual.role.value_or(Role::origin);
-  if (role == Role::origin || rule.stands_alone) fields.require({"causes"});
+  if ((role == Role::origin && rule.cases.empty()) || rule.stands_alone) fields.require({"causes"});
   if (role == Role::harmless) fields.require({"explain"});
   rule.cites = fields.texts("cites");
   rule.matches = read_examples(fields, "matches");
@@ -160,10 +160,22 @@ LineRule read_line_rule(Fields& fields) {
   fields.require({"kind", "patterns"});
   const auto kind =
       fields.choice("kind", {"progress", "finish", "recovery", "prose", "prompt", "source-code", "start", "shutdown",
-                             "footer", "failure", "quoted", "other-tool", "diverged", "finite"});
+                             "footer", "failure", "quoted", "other-tool", "diverged", "finite", "advice"});
   LineRule rule{.place = fields.place(), .kind = static_cast<LineKind>(kind.value_or(0))};
   for (const Node* node : fields.list("patterns")) rule.patterns.push_back(fields.pattern_of(*node));
   rule.unless = fields.pattern("unless");
+  rule.matches = read_examples(fields, "matches");
+  rule.ignores = read_examples(fields, "ignores");
+  return rule;
+}
+
+OwnerRule read_owner_rule(Fields& fields) {
+  fields.require({"kind", "patterns"});
+  const auto kind = fields.choice(
+      "kind", {"debugger", "generated", "plugin", "package", "standard-library", "application", "project"});
+  OwnerRule rule{
+      .place = fields.place(), .kind = static_cast<OwnerKind>(kind.value_or(0)), .name = fields.text("name")};
+  for (const Node* node : fields.list("patterns")) rule.patterns.push_back(fields.pattern_of(*node));
   rule.matches = read_examples(fields, "matches");
   rule.ignores = read_examples(fields, "ignores");
   return rule;
@@ -181,6 +193,13 @@ void gather_conditions(const Node& document, Loading& loading) {
           fields.problem(fields.place(), "duplicate condition '" + id + "'; rename one of them");
       });
     }
+  }
+}
+
+void gather_removed(const Node& document, Rulebook& book) {
+  for (const Node& list : document.children) {
+    if (list.key != "removed") continue;
+    for (const Node& id : list.children) book.removed.push_back(id.text);
   }
 }
 
@@ -211,6 +230,7 @@ FrameworkRule read_framework(Fields& fields) {
   FrameworkRule rule{.id = fields.id("id"), .place = fields.place(), .name = fields.text("name")};
   for (const Node* node : fields.list("markers")) rule.markers.push_back(triggered_pattern(fields, *node));
   rule.over = fields.references("over", Kind::framework);
+  rule.layer = fields.flag("layer");
   rule.files = {.id = rule.id, .loaders = fields.texts("loaders"), .preloads = fields.texts("preloads")};
   fields.tables("build", [&](Fields& inner) {
     inner.require({"file", "observe"});
@@ -284,6 +304,8 @@ void read_file(const Node& document, Loading& loading, Rulebook& book) {
       book.preconditions.push_back(
           {fields.id("id"), fields.place(), fields.expression("when"), fields.pattern("words")});
     });
+    top.tables("owner", [&](Fields& fields) { book.owners.push_back(read_owner_rule(fields)); });
+    top.find("removed");
     top.tables("frames", [&](Fields& fields) {
       fields.require({"patterns"});
       const std::string kind = fields.id("kind");
@@ -301,7 +323,10 @@ Rulebook load_rules(std::vector<RuleFile> files, std::vector<Problem>& problems,
   for (const RuleFile& file : book.files) {
     documents.push_back(parse_document(file, static_cast<int>(documents.size()), loading.problems));
     gather_conditions(documents.back(), loading);
+    if (file.built_in) gather_removed(documents.back(), book);
   }
+  // A removed condition reads as a look-up in a removed table: it is unknown, and its use gets the same warning.
+  for (const std::string& id : book.removed) loading.conditions.emplace(id, "lookup('" + id + "', '')");
   for (std::size_t index = 0; index < book.files.size(); ++index) {
     loading.file = &book.files[index];
     loading.compile_patterns = thorough || !loading.file->built_in;
@@ -309,7 +334,8 @@ Rulebook load_rules(std::vector<RuleFile> files, std::vector<Problem>& problems,
   }
   book.conditions = std::move(loading.conditions);
   // A file that did not load would make every use of its ids look wrong too.
-  if (loading.problems.empty() && loading.checks_uses) check_references(book, loading.uses, loading.problems);
+  if (loading.problems.empty() && loading.checks_uses)
+    book.warnings = check_references(book, loading.uses, loading.problems);
   problems.insert(problems.end(), loading.problems.begin(), loading.problems.end());
   return book;
 }

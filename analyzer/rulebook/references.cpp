@@ -92,7 +92,8 @@ void claim_ids(const std::vector<Rule>& rules, const Rulebook& book, std::map<st
 
 }  // namespace
 
-void check_references(const Rulebook& book, const std::vector<Use>& uses, std::vector<Problem>& problems) {
+std::vector<Problem> check_references(const Rulebook& book, const std::vector<Use>& uses,
+                                      std::vector<Problem>& problems) {
   // `checkfail explain` takes a cause, a signature or a probe, so those share one set of ids.
   std::array<std::map<std::string, Place>, 3> taken;
   claim_ids(book.causes, book, taken[0], problems);
@@ -103,6 +104,7 @@ void check_references(const Rulebook& book, const std::vector<Use>& uses, std::v
 
   std::vector<std::string> tables = ids_of(book.tables);
   tables.insert(tables.end(), computed_tables().begin(), computed_tables().end());
+  tables.emplace_back(file_owner_table);
   const std::array<std::pair<std::string, std::vector<std::string>>, 6> defined{{
       {"cause", ids_of(book.causes)},
       {"signature", ids_of(book.signatures)},
@@ -112,6 +114,7 @@ void check_references(const Rulebook& book, const std::vector<Use>& uses, std::v
       {"precondition", ids_of(book.preconditions)},
   }};
   const NameChecker names(book);
+  std::vector<Problem> warnings;
   for (const Use& use : uses) {
     if (use.kind == Kind::name) {
       if (std::string text = names.problem_with(use); !text.empty()) problems.push_back({use.place, std::move(text)});
@@ -120,11 +123,17 @@ void check_references(const Rulebook& book, const std::vector<Use>& uses, std::v
     const auto& [noun, ids] = defined.at(static_cast<std::size_t>(use.kind));
     const auto fits = [&](const std::string& id) { return use.glob ? fits_glob(use.id, id) : use.id == id; };
     if (std::any_of(ids.begin(), ids.end(), fits)) continue;
+    if (!book.files[static_cast<std::size_t>(use.place.file)].built_in && std::ranges::any_of(book.removed, fits)) {
+      warnings.push_back(
+          {use.place, fmt::format("warning: '{}' is no longer a built-in rule, so naming it has no effect", use.id)});
+      continue;
+    }
     const std::string hint = suggestion(use.id, ids);
     problems.push_back(
         {use.place, fmt::format("unknown {} '{}'{}", noun, use.id,
                                 hint.empty() ? "; define it, or pick one from `checkfail rules list`" : hint)});
   }
+  return warnings;
 }
 
 }  // namespace checkfail

@@ -8,6 +8,8 @@
 namespace checkfail {
 
 // Adds a problem for each id that is defined twice, and for each id or name that is used and never defined.
-void check_references(const Rulebook& book, const std::vector<Use>& uses, std::vector<Problem>& problems);
+// Returns warnings for the removed rules that a project's rules name.
+std::vector<Problem> check_references(const Rulebook& book, const std::vector<Use>& uses,
+                                      std::vector<Problem>& problems);
 
 }  // namespace checkfail

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "model/event.h"
 #include "model/line.h"
 #include "model/probe.h"
 #include "rulebook/expression.h"
@@ -173,15 +174,28 @@ struct FrameworkRule {
   std::string name;
   std::vector<Pattern> markers;
   std::vector<std::string> over;
+  bool layer = false;
   FrameworkFiles files;
 };
 
 // Whether a framework's marker is in the text, other than in the name of an environment.
 bool has_marker(std::string_view text, const Pattern& marker);
 
+// The kind of frame rule that marks a library's code, and folds nothing.
+constexpr std::string_view installed_frames = "installed";
+
 struct FrameRule {
   std::string kind;
   Pattern pattern{""};
+};
+
+struct OwnerRule {
+  Place place;
+  OwnerKind kind = OwnerKind::package;
+  std::string name;
+  std::vector<Pattern> patterns;  // Any one.
+  std::vector<Example> matches;
+  std::vector<Example> ignores;
 };
 
 struct ProbeRule {
@@ -210,9 +224,12 @@ struct Rulebook {
   std::vector<Table> tables;
   std::vector<FrameworkRule> frameworks;
   std::vector<FrameRule> frames;
+  std::vector<OwnerRule> owners;
   std::vector<ProbeRule> probes;
   std::vector<Precondition> preconditions;
-  std::vector<std::string> notes;  // For every report: which project rules were used, or refused.
+  std::vector<std::string> removed;  // Ids of signatures, conditions and tables that earlier releases had.
+  std::vector<Problem> warnings;     // Where a project's rules name one of those.
+  std::vector<std::string> notes;    // For every report: which project rules were used, or refused.
 
   std::vector<std::string> signatures_of(const std::string& cause) const;  // Ids of those that can produce it.
   std::vector<std::string> causes_decided_by(const std::string& probe) const;

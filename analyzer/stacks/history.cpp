@@ -4,6 +4,8 @@
 #include <map>
 #include <set>
 
+#include "rulebook/owners.h"
+
 namespace checkfail {
 namespace {
 
@@ -19,7 +21,7 @@ void read_roles(ThreadHistory& thread, const Context& rules) {
   for (const Frame& frame : thread.last->frames) {
     const std::string role = role_of(frame, rules);
     if (role == "entry") break;
-    own_found = own_found || rules.look_up("file-owner", frame.file) == "program";
+    own_found = own_found || is_program_code(frame.file, rules);
     thread.own += own_found ? 0 : 1;
     thread.frames.push_back(frame);
     if (role.empty()) continue;

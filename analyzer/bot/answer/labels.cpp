@@ -24,7 +24,10 @@ LabelPlan plan_labels(const Issue& issue, const Verdict& verdict, const Settings
                     diagnosis.causes[0].confidence <= Confidence::likely;
   Values missing;
   std::set<std::string> managed;
-  sort_labels(settings.framework_labels, diagnosis.origin ? diagnosis.framework : "", missing, managed);
+  const auto layer = std::ranges::find_if(diagnosis.layers,
+                                          [&](const Layer& it) { return settings.framework_labels.contains(it.id); });
+  const std::string& framework = layer != diagnosis.layers.end() ? layer->id : diagnosis.framework;
+  sort_labels(settings.framework_labels, diagnosis.origin ? framework : "", missing, managed);
   sort_labels(settings.cause_labels, sure ? diagnosis.causes[0].id : "", missing, managed);
   std::set<std::string> stale;
   for (const std::string& label : issue.labels) {

@@ -129,6 +129,7 @@ void Examiner::describe_setup(const Diagnosis& diagnosis, Report& report) const 
         is_plain_version(value) ? value : shown(facet == gpu ? card_name(value) : value, max_value_bytes);
   }
   if (const FrameworkRule* rule = find_rule(book_.frameworks, diagnosis.framework)) facets[framework] = rule->name;
+  if (facets[framework].empty() && !diagnosis.layers.empty()) facets[framework] = diagnosis.layers[0].name;
   if (!facets[framework_version].empty()) facets[framework_version].insert(0, facets[framework] + " ");
   // Redacted host names are left out, since different hosts could look the same.
   if (!diagnosis.origin) return;
