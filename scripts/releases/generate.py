@@ -1,7 +1,10 @@
 #!/usr/bin/env python3
-"""Regenerates rules/releases/ by installing and importing real releases. It needs uv and micromamba on PATH.
+"""Regenerates the rules' release tables from the packages themselves.
 
-What it learns of each release is kept in ${XDG_CACHE_HOME:-~/.cache}/checkfail/releases, so a later run installs only
+`wheels` writes rules/compatibility/wheels.toml from parts of the frameworks' wheels. `names` writes rules/releases/ by
+installing and importing real releases, and needs uv and micromamba on PATH.
+
+What it learns of each release is kept in ${XDG_CACHE_HOME:-~/.cache}/checkfail/releases, so a later run reads only
 the releases that are new.
 """
 
@@ -24,6 +27,7 @@ from index import Release, open_wheel, releases_of, requirements_of
 from packages import IMPORTERS, PACKAGES, Package
 from survey import names_used_in
 from table import changes
+from wheels import SOURCES, Facts, Source, file_text
 
 HERE = Path(__file__).resolve().parent
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "checkfail/releases"
@@ -113,26 +117,32 @@ def used_by(index: str, name: str) -> set[str]:
     return {used for r in yearly.values() for used in cached(f"{name}/{r.version}.used", lambda: read(r))}  # noqa: B023
 
 
-def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("index", help="the URL of a package index's simple API, as pip's --index-url takes it")
-    parser.add_argument("--jobs", type=int, default=2)
-    arguments = parser.parse_args()
-    if missing := [tool for tool in ("uv", "micromamba") if not shutil.which(tool)]:
-        parser.error(f"put {' and '.join(missing)} on PATH")
+def write_wheels(index: str) -> None:
+    def read(source: Source) -> dict[Release, Facts]:
+        def facts(release: Release) -> Any:
+            return cached(f"{source.package}/{release.version}.wheel", lambda: source.facts_of(release))
 
-    releases = {package: releases_of(arguments.index, package.name) for package in PACKAGES}
+        releases = [release for release in releases_of(index, source.package) if release.parts >= source.since]
+        with ThreadPoolExecutor(6) as pool:
+            return dict(zip(releases, pool.map(facts, releases), strict=True))
+
+    text = file_text({source: read(source) for source in SOURCES})
+    (HERE / "../../rules/compatibility/wheels.toml").write_text(text)
+
+
+def write_names(index: str, jobs: int) -> None:
+    releases = {package: releases_of(index, package.name) for package in PACKAGES}
     # Reading metadata only waits for the network, so it goes on beside the imports.
     with (
         tempfile.TemporaryDirectory() as work,
-        ThreadPoolExecutor(arguments.jobs) as pool,
+        ThreadPoolExecutor(jobs) as pool,
         ThreadPoolExecutor(2) as net,
     ):
         os.environ.update(
             UV_CACHE_DIR=f"{work}/uv", MAMBA_ROOT_PREFIX=f"{work}/mamba", CONDA_PKGS_DIRS=f"{work}/mamba/pkgs"
         )
         listings = net.map(lambda package: release_lines(package, releases[package]), PACKAGES)
-        uses = net.map(lambda name: used_by(arguments.index, name), IMPORTERS)
+        uses = net.map(lambda name: used_by(index, name), IMPORTERS)
         surveys = list(pool.map(lambda package: survey_package(package, releases[package], Path(work)), PACKAGES))
     used = set[str]().union(*uses)
     used.update(name for package in surveys for survey in package.values() if survey for name in survey["used"])
@@ -144,6 +154,22 @@ def main() -> int:
         table = ["\t".join(["package", package.name, *package.modules]), *listing]
         table += ["\t".join(["imported", *imported]), *changes(package, modules, own)]
         (HERE / f"../../rules/releases/{package.name}.txt").write_text("\n".join(table) + "\n")
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("index", help="the URL of a package index's simple API, as pip's --index-url takes it")
+    parser.add_argument("--only", choices=("wheels", "names"), help="write just this part")
+    parser.add_argument("--jobs", type=int, default=2)
+    arguments = parser.parse_args()
+    missing = [tool for tool in ("uv", "micromamba") if not shutil.which(tool)]
+    if missing and arguments.only != "wheels":
+        parser.error(f"put {' and '.join(missing)} on PATH")
+
+    if arguments.only != "names":
+        write_wheels(arguments.index)
+    if arguments.only != "wheels":
+        write_names(arguments.index, arguments.jobs)
     return 0
 
 

@@ -23,6 +23,10 @@ class Release:
     def parts(self) -> tuple[int, ...]:
         return tuple(map(int, self.version.split(".")))
 
+    @property
+    def series(self) -> str:
+        return ".".join(self.version.split(".")[:2])
+
 
 class RemoteFile(io.RawIOBase):
     def __init__(self, url: str, size: int) -> None:
@@ -89,9 +93,13 @@ def releases_of(index: str, name: str) -> list[Release]:
     return sorted(releases, key=lambda release: release.parts)
 
 
+def all_requirements(wheel: zipfile.ZipFile) -> list[str]:
+    name = next(name for name in wheel.namelist() if re.fullmatch(r"[^/]+\.dist-info/METADATA", name))
+    lines = email.message_from_bytes(wheel.read(name)).get_all("Requires-Dist") or []
+    return [" ".join(line.split()) for line in lines]
+
+
 def requirements_of(release: Release) -> list[str]:
     """Without those of extras."""
     with open_wheel(release) as wheel:
-        name = next(name for name in wheel.namelist() if re.fullmatch(r"[^/]+\.dist-info/METADATA", name))
-        lines = email.message_from_bytes(wheel.read(name)).get_all("Requires-Dist") or []
-    return [" ".join(line.split()) for line in lines if not re.search(r"\bextra *==", line)]
+        return [line for line in all_requirements(wheel) if not re.search(r"\bextra *==", line)]
