@@ -97,6 +97,8 @@ class Follower {
     Activity below = of_children(process, activity.wait, depth);
     if (below.state == State::working || below.state == State::serving) return below;
     if (below.state == State::stuck && (below.process->is_python() || !process.is_python())) return below;
+    // With no stuck rank below it, a launcher that moves is starting them, or ending.
+    if (main.role == "launcher" && main.moves()) return {main.busy ? State::working : State::quiet};
     // Without stacks, a wait for events or with a time limit may be that of a server.
     const auto awaits_events = [&](const ThreadHistory& thread) { return call_of(*thread.last, rules_) == "poll"; };
     if (main.frames.empty() && (main.last->timed || std::ranges::any_of(process.threads, awaits_events)))

@@ -71,6 +71,13 @@ TEST_CASE("the ranks that mp.spawn starts do not have the rank of their Slurm ta
         "process 102 is in `load` (train.py:7), sleeping; process 101 waits in all_reduce");
 }
 
+TEST_CASE("a launcher that is slow to start its ranks is not stuck", "[stacks]") {
+  const std::vector<Frame> frames{at("getmodule", "/usr/lib/python3.12/inspect.py"),
+                                  at("_invoke_run", "/site-packages/torch/distributed/elastic/agent/server/api.py")};
+  CHECK(summary_of({{.state = 'R', .frames = frames}}) == "the job is working");
+  CHECK_FALSE(state_of_ranks({{.state = 'S', .call = "sleep", .waits = 5, .frames = frames}}).stall);
+}
+
 TEST_CASE("ranks that spin in a collective are stuck, and those that pass through them are not", "[stacks]") {
   std::vector<ThreadSample> ranks{in_collective("all_reduce"), in_collective("barrier")};
   for (ThreadSample& rank : ranks) rank.state = 'R';
