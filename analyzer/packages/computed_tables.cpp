@@ -125,6 +125,12 @@ Inventory inventory_from(const Facts& facts, const std::string& framework, const
     std::string module = look_up("module-of-framework", id).value_or(id);
     std::ranges::replace(module, '-', '_');
     std::string name = releases_of(normal_name(module)).empty() ? package_of(module, {}, look_up) : normal_name(module);
+    // Pinning onnxruntime would install it over onnxruntime-gpu, so a name that the log does not give is not guessed.
+    if (const std::string listed = fact("distribution." + id); !listed.empty()) {
+      name = normal_name(listed);
+    } else if (look_up("has-flavours", name)) {
+      return;
+    }
     if (name.empty()) return;
     Distribution& distribution = inventory.installed[name];
     const auto version = parse_version(text);
@@ -135,7 +141,6 @@ Inventory inventory_from(const Facts& facts, const std::string& framework, const
       if (release.version == *version && version->release.size() >= 3) distribution.declared = release.declared();
     }
   };
-  // The other frameworks' distributions have several names each, and a log does not show which.
   if (look_up("module-of-framework", framework)) add(framework, "");
   constexpr std::string_view prefix = "version.";
   for (auto entry = facts.lower_bound(prefix); entry != facts.end() && entry->first.starts_with(prefix); ++entry)

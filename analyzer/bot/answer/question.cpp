@@ -76,8 +76,8 @@ std::optional<Question> deciding_question(const Analysis& analysis, const Diagno
   if (diagnosis.causes.empty() || diagnosis.causes[0].confidence != Confidence::possible) return std::nullopt;
   if (was_probed(diagnosis.causes[0], diagnosis.probes)) return std::nullopt;  // A command would add nothing.
   const Context context = analysis.context();
-  const std::string system =
-      fmt::format("; {}; {}", context.get("os").value_or("unknown"), packaging_of(diagnosis, context));
+  const std::string system = fmt::format("; {}; {}; {}", context.get("gpu.vendor").value_or("nvidia"),
+                                         context.get("os").value_or("unknown"), packaging_of(diagnosis, context));
   Question question;
   for (const std::string& name : missing_facts(*analysis.origin(), diagnosis, context)) {
     const auto subject = context.look_up("question-subject", name);

@@ -1,5 +1,6 @@
 #include "authoring/verify.h"
 #include "catch.h"
+#include "report/text_report.h"
 #include "report/wording.h"
 #include "rulebook/loader.h"
 #include "support/analysis.h"
@@ -107,6 +108,25 @@ TEST_CASE("a rate limit or an outage may pass with a retry", "[diagnose]") {
         diagnose("requests.exceptions.HTTPError: " + status + " for url: https://example.org").causes.at(0);
     CHECK(cause.id == "service.unavailable");
     CHECK(cause.retry);
+  }
+}
+
+TEST_CASE("a framework is pinned only under the name that the log gives it", "[diagnose]") {
+  const std::string missing = raised_in("a.py", "ModuleNotFoundError: No module named 'insightface'");
+  CHECK(first_command("onnxruntime-gpu==1.27.0\n" + missing) ==
+        "python -m pip install insightface onnxruntime-gpu==1.27.0");
+  CHECK(first_command("ONNX Runtime version: 1.27.0\n" + missing) == "python -m pip install insightface");
+}
+
+TEST_CASE("another vendor's GPU gets none of NVIDIA's probes or advice", "[diagnose]") {
+  for (const std::string error :
+       {"RuntimeError: HIP error: invalid device function", "RuntimeError: No HIP GPUs are available",
+        "RuntimeError: No XPU devices are available.", "RuntimeError: MPS backend out of memory",
+        "RuntimeError: NPU out of memory. Tried to allocate 2.00 GiB"}) {
+    const std::string report = text_report(diagnose(error), {});
+    INFO(report);
+    CHECK_HAS(report, "fix:");
+    CHECK_FALSE(Pattern(R"((?i)nvidia|cudnn|probes? .*\b(?:driver|devices|cuda)\b)").matches(report));
   }
 }
 

@@ -154,5 +154,11 @@ TEST_CASE("each step towards the origin says why it was taken", "[diagnose]") {
   CHECK(taken == std::vector<std::string>{"survived 1", "first-choice 6", "chain 12"});
 }
 
+TEST_CASE("a bare signal follows from an error line across a blank one", "[diagnose]") {
+  const Diagnosis diagnosis = diagnose("Loader Error: the table has no rows\n\nSegmentation fault (core dumped)\n");
+  CHECK(diagnosis.origin.value_or(Event()).line == 1);
+  CHECK(diagnosis.outcome == Outcome::unrecognized);
+}
+
 }  // namespace
 }  // namespace checkfail::test

@@ -27,6 +27,44 @@ TEST_CASE("a sound rule has no problem", "[rulebook]") {
   CHECK(problems_of(good + examples).empty());
 }
 
+TEST_CASE("a built-in rule needs an example for each pattern, alternative and case", "[rulebook]") {
+  const std::string toml = "format = 1\n" + cause + R"([[signature]]
+id = 'sig'
+message = ['it (?:broke|burst)|it [|(]snapped', 'it melted']
+causes = 'the.cause'
+cites = 'a'
+case = [{ when = 'event.count > 1', likely = true }]
+)" + examples;
+  for (const bool built_in : {true, false}) {
+    std::vector<Problem> problems;
+    std::string text;
+    for (const Problem& problem : verify_rules(load_rules({{"r.toml", toml, built_in}}, problems, true)).problems)
+      text += problem.text.substr(0, problem.text.find(';')) + "\n";
+    CHECK(text == (built_in ? "untested: no example of sig reaches the pattern 'it [|(]snapped'\n"
+                              "untested: no example of sig reaches the pattern 'it melted'\n"
+                              "untested: no example of sig reaches the case 'event.count > 1'\n"
+                            : ""));
+  }
+}
+
+TEST_CASE("a project's rule that names a removed one still works, with a warning", "[rulebook]") {
+  std::vector<RuleFile> files = built_in_rule_files();
+  for (RuleFile& file : files) file.built_in = true;
+  files.push_back({"own.toml", R"(format = 1
+[[signature]]
+id = 'own'
+message = 'shard has no index'
+refines = 'python.exception-words'
+when = 'not seen("python.exception-place") and not holds(is("place-stage-is-known")) and not known(lookup("python-stage", "a"))'
+causes = 'data.file-missing'
+)"});
+  std::vector<Problem> problems;
+  const Rulebook book = load_rules(std::move(files), problems);
+  REQUIRE(problems.empty());
+  CHECK(book.warnings.size() == 4);
+  CHECK(diagnose_with(book, "RuntimeError: shard has no index").signature == "own");
+}
+
 TEST_CASE("a mistake is shown with file, line, caret and fix", "[rulebook]") {
   CHECK(problems_of("message = 'it broke'\ncauses = ['the.cuase']") ==
         "r.toml:5:11: unknown cause 'the.cuase'; did you mean 'the.cause'?\n  causes = ['the.cuase']\n            ^\n");
