@@ -17,7 +17,7 @@ constexpr std::size_t max_code_bytes = 300;
 std::string_view failing_code(std::string_view body, bool after_frame) {
   body = trim(body);
   if (body.empty() || is_digit(body.front())) return {};
-  if (is_word(body.front())) return after_frame ? body : std::string_view();
+  if (is_word(body.front()) || contains("([{<@\"'", body.substr(0, 1))) return after_frame ? body : std::string_view();
   const Match match = find_cue(Cue::failing_line, body);
   if (!match) return {};
   body.remove_prefix(match.end());
