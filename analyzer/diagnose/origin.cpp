@@ -1,5 +1,6 @@
 #include "diagnose/origin.h"
 
+#include <algorithm>
 #include <set>
 
 #include "diagnose/claims.h"
@@ -102,8 +103,10 @@ std::optional<Choice> error_before_signal(const Claims& claims, std::size_t deat
   if (claims[death] != Claim::death || !signal.frames.empty() || signal.signal == "SIGKILL") return std::nullopt;
   const EventIndex error = claims.earliest([&](std::size_t i) {
     const Event& event = claims.event(i);
-    const std::int64_t gap = signal.first_line - event.last_line + (signal.from_status ? 1 : 0);
-    const bool just_before = event.file == signal.file && gap >= 1 && gap <= max_gap_lines && event.later_output.progress_lines == 0;
+    const std::int64_t gap =
+        signal.first_line - std::max(event.last_line, event.last_seen) + (signal.from_status ? 1 : 0);
+    const bool just_before =
+        event.file == signal.file && gap >= 1 && gap <= max_gap_lines && event.later_output.progress_lines == 0;
     return (claims[i] == Claim::complaint || claims[i] == Claim::last_words) && just_before;
   });
   if (!error) return std::nullopt;

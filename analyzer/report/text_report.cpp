@@ -68,11 +68,13 @@ void put_origin(Page& page, const Diagnosis& diagnosis) {
   if (!trim(place).empty()) page.pad_to(2).put(trim(place), Ink::cyan).end_line();
   put_message(page, diagnosis);
   if (!diagnosis.key_frame) return;
-  if (const std::string owner = describe_owner(diagnosis.raised_by); !owner.empty() && origin.kind != EventKind::stall)
+  const std::string raised = describe_frame(*diagnosis.key_frame);
+  // A package's name is already at the start of its file's.
+  const std::string owner = describe_owner(diagnosis.raised_by);
+  if (!raised.starts_with(owner) && origin.kind != EventKind::stall)
     page.pad_to(2).put("raised by: ", Ink::dim).put(owner).end_line();
   // The user's own line says more than a stack through libraries. Without one, the stack is all there is.
   if (!diagnosis.user_frame) return put_stack(page, origin);
-  const std::string raised = describe_frame(*diagnosis.key_frame);
   const std::string own = describe_frame(*diagnosis.user_frame);
   if (raised != own)
     page.pad_to(2)

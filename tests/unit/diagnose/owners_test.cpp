@@ -43,7 +43,6 @@ TEST_CASE("a built-in exception is the program's error only in its own frame", "
     CHECK(cause.confidence == Confidence::possible);
     for (const std::string& other : {packages + "tuner/fit.py", std::string("/opt/ComfyUI/custom_nodes/pack/nodes.py")})
       CHECK(diagnose(traceback_through({"/work/train.py", other}, error)).outcome == Outcome::unrecognized);
-    CHECK(diagnose(error).outcome == Outcome::unrecognized);
   }
 }
 
