@@ -76,6 +76,17 @@ bool tree_works(const ProcessHistory& process, int depth) {
           }));
 }
 
+// Without a rank variable, as under mp.spawn or Lightning, a rank is known by a relative that runs the same script.
+bool is_rank(const ProcessHistory& process) {
+  const auto is_peer = [&](const ProcessHistory* other) {
+    if (other == &process || other->main().has_role("worker") || other->main().own_frame() == nullptr) return false;
+    return std::ranges::count(process.main().frames, other->main().own_frame()->file, &Frame::file) > 0;
+  };
+  if (process.rank || std::ranges::any_of(process.children, is_peer)) return true;
+  return process.parent != nullptr &&
+         (is_peer(process.parent) || std::ranges::any_of(process.parent->children, is_peer));
+}
+
 class Follower {
  public:
   explicit Follower(const Context& rules) : rules_(rules) {}
@@ -137,7 +148,7 @@ class Follower {
     for (const ProcessHistory* child : process.children) {
       const ThreadHistory& main = child->main();
       // Where rank 0 starts the other ranks, as in Lightning, it does not wait for them.
-      if (main.role == "collective" && wait != "child") continue;
+      if (wait != "child" && !collective_of(*child, rules_).empty()) continue;
       const bool may_be_awaited = wait != "sleep" && wait != "lock" && wait != "native";
       const bool of_the_job = main.own_frame() != nullptr || main.has_role("worker") || main.stopped;
       if (wait == "child" || !process.is_python() ||
@@ -186,7 +197,7 @@ std::string collective_of(const ProcessHistory& process, const Context& rules) {
   if (!main.same_stack || main.stopped || gil_hog(process) != nullptr) return "";
   if (main.role == "collective") return main.operation;
   // These are collectives only in a rank, and only while nothing is being computed.
-  if (!process.rank || main.moves() || helpers_work(process, "")) return "";
+  if (!is_rank(process) || main.moves() || helpers_work(process, "")) return "";
   if (main.role == "gradients") return "DDP's all_reduce";
   return wait_in_code(main, rules) == "collective" ? "an asynchronous collective" : "";
 }

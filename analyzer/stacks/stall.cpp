@@ -101,7 +101,7 @@ std::vector<Side> sides_of(const std::deque<ProcessHistory>& processes, const Co
 // The ranks that are in no collective, without launchers and without the ranks' own helpers.
 Processes absentees(const std::deque<ProcessHistory>& processes, const Processes& waiting) {
   const bool ranked = waiting[0]->rank.has_value();
-  const auto is_rank = [&](const ProcessHistory& process) {
+  const auto may_be_rank = [&](const ProcessHistory& process) {
     const ThreadHistory& main = process.main();
     if (!process.is_python() || main.role == "launcher" || main.has_role("worker")) return false;
     if (ranked) return process.rank.has_value();
@@ -112,8 +112,9 @@ Processes absentees(const std::deque<ProcessHistory>& processes, const Processes
     const auto same_rank = [&](const ProcessHistory* other) {
       return other == &process || (ranked && other->rank == process.rank);
     };
-    const bool helper = ranked && process.parent != nullptr && is_rank(*process.parent) && same_rank(process.parent);
-    if (is_rank(process) && !helper && std::ranges::none_of(waiting, same_rank)) absent.push_back(&process);
+    const bool helper =
+        ranked && process.parent != nullptr && may_be_rank(*process.parent) && same_rank(process.parent);
+    if (may_be_rank(process) && !helper && std::ranges::none_of(waiting, same_rank)) absent.push_back(&process);
   }
   return absent;
 }

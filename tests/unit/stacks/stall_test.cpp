@@ -71,6 +71,25 @@ TEST_CASE("the ranks that mp.spawn starts do not have the rank of their Slurm ta
         "process 102 is in `load` (train.py:7), sleeping; process 101 waits in all_reduce");
 }
 
+TEST_CASE("where rank 0 starts the others, either side can be the missing one", "[stacks]") {
+  const ThreadSample waiting{
+      .state = 'S',
+      .call = "futex",
+      .frames = {at("_engine_run_backward", "/site-packages/torch/autograd/graph.py"), at("fit")}};
+  const ThreadSample reading{.state = 'S', .call = "read", .frames = {at("load")}};
+  for (const int missing : {100, 101}) {
+    std::vector<ProcessSample> samples;
+    for (int n = 0; n < 12; ++n) {
+      const int pid = 100 + n % 2;
+      samples.push_back(
+          {.pid = pid, .parent = pid - 1, .time = 700L * (n / 2 + 1), .threads = {pid == missing ? reading : waiting}});
+    }
+    const Stall stall = state_of(samples, Context(test::built_in_rules())).stall.value_or(Stall());
+    CHECK(stall.pid == missing);
+    CHECK(stall.ranks_waiting == 1);
+  }
+}
+
 TEST_CASE("a launcher that is slow to start its ranks is not stuck", "[stacks]") {
   const std::vector<Frame> frames{at("getmodule", "/usr/lib/python3.12/inspect.py"),
                                   at("_invoke_run", "/site-packages/torch/distributed/elastic/agent/server/api.py")};
