@@ -17,6 +17,12 @@ target_link_options(checkfail-probe PRIVATE -static-libstdc++ -static-libgcc -Wl
 if(CHECKFAIL_GPU_PROBES)
   target_link_libraries(checkfail-probe PRIVATE deps::cuda_headers)
   target_compile_definitions(checkfail-probe PRIVATE CHECKFAIL_GPU_PROBES)
+  # The probe carries this library inside it, and loads it from memory. It needs no other, not even the C library.
+  add_library(inert_driver MODULE inert_driver/inert_driver.cpp)
+  set_target_properties(inert_driver PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR} CXX_VISIBILITY_PRESET default)
+  target_link_options(inert_driver PRIVATE -nostdlib -s -Wl,-soname,libcuda.so.1)
+  add_dependencies(checkfail-probe inert_driver)
+  embed_files(checkfail-probe gpu/embedded_files.h inert_driver_files ${CMAKE_CURRENT_BINARY_DIR}/libinert_driver.so)
 endif()
 
 # An RPATH in the probe would change which cuDNN it finds, and conda-forge's compilers always add one.

@@ -23,6 +23,7 @@ struct Convolution {
   cudnnDataType_t type = CUDNN_DATA_FLOAT;
   cudnnTensorFormat_t format = CUDNN_TENSOR_NCHW;
   Dimensions input_strides;  // Empty if it is packed in that format.
+  Dimensions post_padding;   // Empty if `padding` is on both sides.
 };
 
 std::string name_of(Pass pass);
@@ -31,7 +32,13 @@ std::string text_of(const Dimensions& dimensions);  // "1x3x224x224".
 // Returns a double, since sizes from a log can overflow any integer.
 double element_count(const Dimensions& dimensions);
 
-// Returns the strides of a packed tensor, clamped to INT_MAX.
+const Dimensions& end_padding(const Convolution& convolution);
+
+// Returns the sizes of its output, with 0 where the filter does not fit. cuDNN gives none for one that it rejects.
+Dimensions output_of(const Convolution& convolution);
+
+// Return the strides of a packed tensor; the second, clamped to INT_MAX.
+std::vector<std::int64_t> wide_packed_strides(const Dimensions& dimensions, cudnnTensorFormat_t format);
 Dimensions packed_strides(const Dimensions& dimensions, cudnnTensorFormat_t format);
 
 }  // namespace probe

@@ -7,8 +7,9 @@
 #include "device_probes.h"
 #include "gpu/cuda_driver.h"
 #include "gpu/cudnn_convolution.h"
+#include "gpu/deviceless.h"
 #include "gpu/granted_gpus.h"
-#include "gpu/logged_convolution.h"
+#include "gpu/logged_operation.h"
 
 namespace probe {
 namespace {
@@ -39,19 +40,9 @@ double input_span(const Convolution& it) {
   return std::max(span, element_count(it.input));
 }
 
-// cuDNN returns no output size for a convolution that it rejects.
-double output_count(const Convolution& it) {
-  double count = static_cast<double>(it.input[0]) * it.filter[0];
-  for (std::size_t i = 0; i < it.stride.size(); ++i) {
-    const double room = it.input[i + 2] + 2.0 * it.padding[i] - (it.filter[i + 2] - 1.0) * it.dilation[i] - 1;
-    count *= room < 0 || it.stride[i] <= 0 ? 0 : std::floor(room / it.stride[i]) + 1;
-  }
-  return count;
-}
-
 Footprint footprint_of(const Convolution& it) {
   const double size = it.type == CUDNN_DATA_DOUBLE ? 8 : it.type == CUDNN_DATA_FLOAT ? 4 : 2;
-  return {input_span(it) * size, element_count(it.filter) * size, output_count(it) * size};
+  return {input_span(it) * size, element_count(it.filter) * size, element_count(output_of(it)) * size};
 }
 
 Verdict too_large(double needed, double free) {
@@ -115,7 +106,7 @@ void observe_refusal(const std::string& detail, const Convolution& it) {
           &status, &reason)) {
     return;
   }
-  const double largest = std::max({input_span(it), element_count(it.filter), output_count(it)});
+  const double largest = std::max({input_span(it), element_count(it.filter), element_count(output_of(it))});
   const bool overflows = status == "NOT_SUPPORTED" && largest > INT_MAX;
   observe("replay.state", overflows ? "overflow" : "refused");
   observe("replay.refusal", status);
@@ -123,18 +114,20 @@ void observe_refusal(const std::string& detail, const Convolution& it) {
   if (!reason.empty()) observe("replay.reason", reason);
 }
 
-}  // namespace
-
-Verdict replay(const Request& request) {
-  const LoggedConvolution logged = read_convolution(request);
+// Through the API that cuDNN 5 to 9 share, which has no fusion and takes only these types.
+Verdict replay_here(const Request& request, const Operation& operation) {
+  const auto* convolution = std::get_if<LoggedConvolution>(&operation);
+  const cudnnDataType_t type = type_of(operation);
+  if (convolution == nullptr || end_padding(convolution->convolution) != convolution->convolution.padding ||
+      type == CUDNN_DATA_INT8 || type == CUDNN_DATA_FP8_E4M3 || type == CUDNN_DATA_FP8_E5M2)
+    return skipped("only a floating-point convolution with even padding is run");
+  const LoggedConvolution& logged = *convolution;
   const Convolution& it = logged.convolution;
   const Loader loader(request);
   const Library cudnn = open_cudnn(request, loader);
   const CudnnVersion version = cudnn_version(cudnn);
   if (version.major < (it.type == CUDNN_DATA_BFLOAT16 ? 8 : it.groups != 1 ? 7 : 5))
     return skipped("cuDNN " + version.text + " is too old to be the one that the log is from");
-  const std::string what = text_of(it.input) + " by " + text_of(it.filter) + ", " + name_of(logged.pass);
-  observe("replay.convolution", what);
   Verdict verdict;
   try {
     verdict = run(loader, cudnn, CudnnConvolution(cudnn, it), logged);
@@ -144,7 +137,27 @@ Verdict replay(const Request& request) {
   if (verdict.status == "failed") observe_refusal(verdict.detail, it);
   if (verdict.status == "skipped")
     verdict.detail = "its descriptors are accepted, which proves nothing; " + verdict.detail;
-  return {verdict.status, what + ", with cuDNN " + version.text + ": " + verdict.detail};
+  return {verdict.status, "with cuDNN " + version.text + ": " + verdict.detail};
+}
+
+}  // namespace
+
+Verdict replay(const Request& request) {
+  const Operation operation = read_operation(request);
+  const std::string what = text_of(operation);
+  observe("replay.convolution", what);
+  const Verdict asked = replay_without_device(request, operation);
+  const auto answer = [&](const Verdict& verdict) { return Verdict{verdict.status, what + ", " + verdict.detail}; };
+  // This machine's GPU says less than a description of the log's, unless the crash was here.
+  const std::string place = request.argument("place");
+  if (place == "elsewhere" || (place == "unknown" && asked.status != "skipped")) return answer(asked);
+  Verdict run;
+  try {
+    run = replay_here(request, operation);
+  } catch (const Verdict& thrown) {
+    run = thrown;
+  }
+  return answer(run.status == "skipped" && asked.status != "skipped" ? asked : run);
 }
 
 }  // namespace probe

@@ -36,16 +36,17 @@ def wordings() -> dict[str, str]:
 
 def texts_in(folder: Path, texts: Iterable[str]) -> set[str]:
     """Those of whose phrases the folder has at least half."""
-    phrases = {text: phrases_of(text.lower()) for text in texts}
+    phrases = {text: phrases_of(text) for text in texts}
     with tempfile.NamedTemporaryFile("w") as needles:
-        needles.write("".join(f"{phrase}\n" for each in phrases.values() for phrase in each))
+        # Ignoring case would be a hundred times slower. What varies is mostly the first letter.
+        needles.write("".join(f"{phrase[1:]}\n" for each in phrases.values() for phrase in each))
         needles.flush()
-        search = ["rg", "--text", "--no-ignore", "--no-filename", "-iF", "-f", needles.name, folder]
+        search = ["rg", "--text", "--no-ignore", "--no-filename", "-F", "-f", needles.name, folder]
         done = subprocess.run(search, stdout=subprocess.PIPE, check=False)
     if done.returncode > 1:
         sys.exit(f"audit: could not search {folder}")
-    lines = "\n".join({" ".join(line.split()) for line in done.stdout.decode(errors="replace").lower().split("\n")})
-    return {text for text, each in phrases.items() if 2 * sum(phrase in lines for phrase in each) >= len(each)}
+    lines = "\n".join({" ".join(line.split()) for line in done.stdout.decode(errors="replace").split("\n")})
+    return {text for text, each in phrases.items() if 2 * sum(phrase[1:] in lines for phrase in each) >= len(each)}
 
 
 def project_of(release: str) -> str:

@@ -6,8 +6,10 @@ import shutil
 import subprocess
 import sys
 import tempfile
+import time
 import zipfile
 from pathlib import Path
+from urllib.parse import quote
 
 SOURCE_FILE = re.compile(
     r"\.(?:py[xi]?|pxi|c|cc|cpp|cu|cuh|h|hpp|inc|inl|mm|hip|go|rs|js|ts|sh|cmake|def|td|toml|ya?ml)$|CMakeLists\.txt$"
@@ -71,12 +73,18 @@ def conda_text(spec: str, cache: Path) -> Path:
 
 def text_of(source: str, cache: Path) -> Path:
     """`source` is a folder, `conda:SPEC`, or a requirement with an optional `@3.7` for the Python of its wheel."""
-    if source.startswith("conda:"):
-        return conda_text(source.removeprefix("conda:"), cache)
-    if "/" not in source:
-        requirement, _, python = source.partition("@")
-        return pypi_text(requirement, cache, python or "3.12")
-    folder = cache / Path(source).resolve().name
-    if not folder.exists():
-        write_text(Path(source), folder)
-    return folder
+    if "/" in source:
+        folder = cache / Path(source).name
+        if not folder.exists():
+            write_text(Path(source), folder)
+        return folder
+    # Only a download tells which release is the newest, so the answer is kept for a day.
+    link = cache / "by-source" / quote(source)
+    if not link.exists() or time.time() - link.lstat().st_mtime > 24 * 3600:
+        requirement, _, python = source.removeprefix("conda:").partition("@")
+        conda = source.startswith("conda:")
+        folder = conda_text(requirement, cache) if conda else pypi_text(requirement, cache, python or "3.12")
+        link.parent.mkdir(exist_ok=True)
+        link.unlink(missing_ok=True)
+        link.symlink_to(folder)
+    return link.resolve()
