@@ -18,7 +18,7 @@ struct ChildRequest {
 };
 
 struct ChildResult {
-  enum class End { exited, signalled, timed_out, not_started };
+  enum class End { exited, signalled, timed_out, not_started, disconnected };  // Only run_child_via() is disconnected.
 
   End end = End::not_started;
   int code = 0;         // The exit status, the signal, or errno.

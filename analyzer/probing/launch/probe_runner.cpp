@@ -64,7 +64,7 @@ ProbeResult run_probe(const std::string& program, const ProbeRequest& request, c
   ChildRequest launch{{program, encode(request, environment, time_limit)}, request.environment, time_limit};
   launch.max_channel_bytes = 16UL << 20U;  // The inventory of a thousand packages takes more than a megabyte.
   launch.environment.insert(environment.variables.begin(), environment.variables.end());
-  const ChildResult child = run_child(environment.via.empty() ? launch : carried_via(environment.via, launch));
+  const ChildResult child = environment.via.empty() ? run_child(launch) : run_child_via(environment.via, launch);
 
   std::string during;
   std::optional<ProbeStatus> status;
@@ -81,6 +81,9 @@ ProbeResult run_probe(const std::string& program, const ProbeRequest& request, c
 
   if (status) {
     result.status = *status;
+  } else if (child.end == ChildResult::End::disconnected) {
+    result.observations.clear();
+    result.detail = "the connection to that environment was lost" + during + last_words(child.output);
   } else if (child.end == ChildResult::End::not_started) {
     result.detail = fmt::format("cannot start {}: {}", program, std::strerror(child.code));
   } else if (child.end == ChildResult::End::exited && during.empty() && result.observations.empty()) {

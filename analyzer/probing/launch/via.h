@@ -13,7 +13,8 @@ namespace checkfail {
 // Returns the environment behind the prefix. Throws Error if no shell responds there.
 Environment find_environment_via(const std::string& prefix, const std::string& python, const std::string& program);
 
-// Returns a request that runs the same child behind the prefix, from a temporary copy of its program.
-ChildRequest carried_via(const std::string& prefix, const ChildRequest& request);
+// Runs the child behind the prefix, from a temporary copy of its program. The result is the child's own, without what a
+// login printed. It is `disconnected` if the prefix ended before the child did, or never reached a shell.
+ChildResult run_child_via(const std::string& prefix, const ChildRequest& request);
 
 }  // namespace checkfail
