@@ -24,25 +24,27 @@
 namespace checkfail {
 namespace {
 
-// A running job that holds the node: this one, or the one that checkfail runs in. Empty if there is none.
-std::string live_allocation(const JobRecord& job, const std::string& node) {
+// A running job that holds the node: this one, or the one that checkfail runs in. Nullopt if there is none.
+std::optional<JobRecord> live_allocation(const JobRecord& job, const std::string& node) {
   const auto holds_it = [&](const JobRecord& record) {
     return record.live() && std::find(record.nodes.begin(), record.nodes.end(), node) != record.nodes.end();
   };
-  if (holds_it(job)) return job.id;
+  if (holds_it(job)) return job;
   const std::string own = environment_variable("SLURM_JOB_ID");
   const auto record = is_job_id(own) && own != job.id ? find_current_job(own) : std::nullopt;
-  return record && holds_it(*record) ? record->id : "";
+  return record && holds_it(*record) ? record : std::nullopt;
 }
 
 // Returns the probe environment on the job's suspect node, with no results yet.
 ProbeReport reach_node(const JobReport& job, const Options& options) {
   if (job.node.empty()) return unreachable("the log does not point at one node");
   try {
-    const std::string allocation = live_allocation(job.record, job.node);
-    if (allocation.empty()) throw Error("no running allocation of this job or this shell includes it");
+    const std::optional<JobRecord> allocation = live_allocation(job.record, job.node);
+    if (!allocation) throw Error("no running allocation of this job or this shell includes it");
     Options there = options;
-    there.via = trim(shell_line(srun_on({job.node}, allocation, options.probe_time_limit)) + " " + options.via);
+    const std::vector<std::string> srun =
+        srun_on({job.node}, allocation->id, allocation->het_group_of(job.node), options.probe_time_limit);
+    there.via = trim(shell_line(srun) + " " + options.via);
     ProbeReport report{.environment = chosen_environment(there), .time = current_time()};
     Environment& place = report.environment;
     place.node = job.node;

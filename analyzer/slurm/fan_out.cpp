@@ -23,7 +23,7 @@ constexpr std::size_t max_steps_at_once = 16;
 constexpr const char* node_script =
     R"(echo "checkfail-begin $SLURMD_NODENAME"; { "$@" 2>&1; echo; } | fold -b -w 500 | sed 's/^/=/'; echo checkfail-end)";
 
-// One srun.
+// One srun, on nodes of one component if the job is heterogeneous.
 struct Step {
   std::vector<std::string> nodes;
   std::vector<std::string> request;
@@ -66,7 +66,7 @@ NodeReport report_in(const std::string& name, const std::string& text) {
 
 class Launcher {
  public:
-  Launcher(const FanOut& request, std::string job) : request_(request), job_(std::move(job)) {}
+  Launcher(const FanOut& request, JobRecord job) : request_(request), job_(std::move(job)) {}
 
   // A node that cannot be reached fails its whole step, so nodes that did not answer are retried one by one.
   void run(const std::vector<Step>& steps, std::map<std::string, NodeReport>& reports) const {
@@ -81,7 +81,8 @@ class Launcher {
   }
 
   ChildResult launch(const Step& step) const {
-    std::vector<std::string> words = srun_on(step.nodes, job_, request_.time_limit);
+    std::vector<std::string> words =
+        srun_on(step.nodes, job_.id, job_.het_group_of(step.nodes[0]), request_.time_limit);
     words.insert(words.end(), step.request.begin(), step.request.end());
     words.insert(words.end(), {"--label", "--input=none", "/bin/sh", "-c", node_script, "sh"});
     words.insert(words.end(), request_.command.begin(), request_.command.end());
@@ -115,7 +116,7 @@ class Launcher {
   }
 
   const FanOut& request_;
-  std::string job_;
+  JobRecord job_;
 };
 
 std::optional<JobRecord> own_allocation() {
@@ -129,10 +130,19 @@ std::optional<JobRecord> own_allocation() {
 
 }  // namespace
 
-std::map<std::string, std::string> outputs_on_nodes(const FanOut& request, const std::string& job) {
+std::map<std::string, std::string> outputs_on_nodes(const FanOut& request, const JobRecord& job) {
+  std::map<std::optional<int>, Step> steps;
+  for (const std::string& node : request.nodes) steps[job.het_group_of(node)].nodes.push_back(node);
+  const Launcher launcher(request, job);
+  std::vector<std::future<ChildResult>> running;
+  running.reserve(steps.size());
+  for (const auto& [group, step] : steps)
+    running.push_back(std::async(std::launch::async, &Launcher::launch, &launcher, step));
   std::map<std::string, std::string> outputs;
-  for (auto& [node, heard] : by_node(Launcher(request, job).launch({request.nodes}).channel)) {
-    if (heard.ended) outputs[node] = std::move(heard.text);
+  for (std::future<ChildResult>& step : running) {
+    for (auto& [node, heard] : by_node(step.get().channel)) {
+      if (heard.ended) outputs[node] = std::move(heard.text);
+    }
   }
   return outputs;
 }
@@ -148,7 +158,7 @@ std::vector<NodeReport> probe_nodes(const FanOut& request) {
   for (const SlurmNode& node : find_nodes(names)) known[node.name] = node;
 
   std::map<std::string, NodeReport> reports;
-  std::map<std::vector<std::string>, std::vector<std::string>> by_request;
+  std::map<std::pair<std::optional<int>, std::vector<std::string>>, std::vector<std::string>> by_request;
   for (const std::string& name : names) {
     const auto node = known.find(name);
     std::string obstacle;
@@ -160,15 +170,16 @@ std::vector<NodeReport> probe_nodes(const FanOut& request) {
       obstacle = "Slurm reports it as " + it.state + (it.reason.empty() ? "" : " (" + it.reason + ")");
     }
     if (obstacle.empty()) {
-      by_request[job ? std::vector<std::string>() : request_for(node->second)].push_back(name);
+      const std::optional<int> group = job ? job->het_group_of(name) : std::nullopt;
+      by_request[{group, job ? std::vector<std::string>() : request_for(node->second)}].push_back(name);
     } else {
       reports[name] = {name, NodeState::unavailable, obstacle};
     }
   }
   std::vector<Step> steps;
   steps.reserve(by_request.size());
-  for (const auto& [words, nodes] : by_request) steps.push_back({nodes, words});
-  Launcher(request, job ? job->id : "").run(steps, reports);
+  for (const auto& [key, nodes] : by_request) steps.push_back({nodes, key.second});
+  Launcher(request, job.value_or(JobRecord())).run(steps, reports);
 
   std::vector<NodeReport> ordered;
   ordered.reserve(names.size());

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "slurm/job_record.h"
 #include "slurm/node_report.h"
 
 namespace checkfail {
@@ -21,6 +22,6 @@ struct FanOut {
 std::vector<NodeReport> probe_nodes(const FanOut& request);
 
 // Runs the command on the nodes of a running job. Returns the output, without line breaks, of those that finished it.
-std::map<std::string, std::string> outputs_on_nodes(const FanOut& request, const std::string& job);
+std::map<std::string, std::string> outputs_on_nodes(const FanOut& request, const JobRecord& job);
 
 }  // namespace checkfail

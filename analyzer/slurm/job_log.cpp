@@ -63,6 +63,18 @@ void drop_earlier_attempts(JobLog& log, const JobRecord& job) {
   }
 }
 
+// srun's notices count tasks from 0 in each component, while --label counts on through a step's components. So past the
+// first component, a notice does not say where a labelled line is from.
+void drop_component_task_numbers(Findings& findings, const JobRecord& job) {
+  for (Event& event : findings.events) {
+    for (RankReport& report : event.rank_reports) {
+      if (!report.captures.contains("tasks") || job.het_group_of(report.host).value_or(0) == 0) continue;
+      report.captures["tasks"].clear();
+      report.rank.reset();
+    }
+  }
+}
+
 void append(Findings& findings, Event event) {
   event.order = findings.events.empty() ? 1 : findings.events.back().order + 1;
   findings.events.push_back(std::move(event));
@@ -130,6 +142,7 @@ JobLog read_job_log(const JobRecord& job, const std::vector<std::string>& paths,
   const std::int64_t end = job.end > 0 ? std::min(job.end, now) : now;
   log.last_write = log.last_write > 0 ? std::min(log.last_write, end) : end;
   drop_earlier_attempts(log, job);
+  drop_component_task_numbers(log.findings, job);
   add_state(log.findings, job, status, matcher);
   return log;
 }

@@ -3,13 +3,14 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <filesystem>
+#include <set>
 #include <thread>
 
 #include "model/error.h"
 #include "probing/launch/environment.h"
 #include "search/pattern.h"
 #include "slurm/host_list.h"
+#include "slurm/output_files.h"
 #include "slurm/slurm.h"
 #include "text/strings.h"
 
@@ -33,37 +34,6 @@ int status_of(std::string_view exit_code) {
   return static_cast<int>((signal > 0 ? 128 + signal : number_of(parts[0])) % 256);
 }
 
-// Expands sbatch's file name patterns. scontrol leaves some of them unexpanded, and sacct all of them.
-std::string fill_pattern(const std::string& pattern, Values& fields, const JobRecord& job) {
-  static const Pattern symbol(R"(%(\d?)(.))");
-  if (contains(pattern, "\\")) return Pattern(R"(\\)").replace_all(pattern, "");
-  const std::string task = fields["ArrayTaskId"].empty() ? "4294967294" : fields["ArrayTaskId"];
-  const Values meanings{
-      {"j", job.id},
-      {"J", job.id},
-      {"A", fields["ArrayJobId"].empty() ? job.id : fields["ArrayJobId"]},
-      {"a", task},
-      {"b", task.substr(task.size() - 1)},
-      {"n", "0"},
-      {"t", "0"},
-      {"s", "batch"},
-      {"N", !is_absent(fields["BatchHost"]) || job.nodes.empty() ? fields["BatchHost"] : job.nodes[0]},
-      {"u", fields["User"]},
-      {"x", fields["JobName"]},
-      {"%", "%"}};
-  std::string path;
-  std::size_t done = 0;
-  for (Match match = symbol.find(pattern); match; match = symbol.find(pattern, match.end())) {
-    const auto meaning = meanings.find(match[2]);
-    if (meaning == meanings.end()) continue;
-    const std::string& value = meaning->second;
-    const std::size_t width = to_integer(value) ? static_cast<std::size_t>(number_of(match[1])) : 0;
-    path.append(pattern, done, match.begin() - done).append(width - std::min(width, value.size()), '0').append(value);
-    done = match.end();
-  }
-  return path + pattern.substr(done);
-}
-
 // `fields` uses scontrol's field names.
 JobRecord record_of(Values fields, const std::string& source) {
   JobRecord job{.id = std::to_string(number_of(fields["JobId"])),
@@ -80,10 +50,58 @@ JobRecord record_of(Values fields, const std::string& source) {
     job.nodes = expand_hosts(fields["NodeList"]);
   }
   if (is_host_name(fields["FailedNode"])) job.failed_node = fields["FailedNode"];
+  return job;
+}
+
+void add_outputs(JobRecord& job, Values fields) {
+  if (is_absent(fields["BatchHost"])) fields.erase("BatchHost");
+  std::set<std::string> seen;
   for (const char* key : {"StdOut", "StdErr"}) {
     if (is_absent(fields[key])) continue;
-    const std::string path = std::filesystem::path(fields["WorkDir"]) / fill_pattern(fields[key], fields, job);
-    if (job.outputs.empty() || job.outputs[0] != path) job.outputs.push_back(path);
+    for (const std::string& path : output_files(fields[key], fields, job)) {
+      if (seen.insert(path).second) job.outputs.push_back(path);
+    }
+  }
+}
+
+// The component whose state ranks highest speaks for the job. When Slurm ends one, the script only fails in its wake.
+int precedence_of(const std::string& state) {
+  if (state == "COMPLETING") return 5;
+  if (state == "NODE_FAIL" || state == "BOOT_FAIL") return 4;
+  if (state == "OUT_OF_MEMORY" || state == "PREEMPTED") return 3;
+  if (state == "TIMEOUT" || state == "DEADLINE") return 2;
+  return 0;
+}
+
+// `components` is one job, or the components of a heterogeneous job in any order.
+JobRecord whole_job(std::vector<Values> components, const std::string& source) {
+  const auto group_of = [](Values& fields) { return static_cast<int>(number_of(fields["HetJobOffset"]) % 100000); };
+  std::map<int, Values> by_group;
+  for (Values& fields : components) by_group.emplace(group_of(fields), fields);
+  Values& leader = by_group.begin()->second;
+  JobRecord job = record_of(leader, source);
+  add_outputs(job, leader);
+  if (!leader.contains("HetJobId")) return job;
+
+  const std::string script_state = job.state;
+  const bool script_ended = script_state != "RUNNING" && script_state != "PENDING" && script_state != "SUSPENDED";
+  job.nodes.clear();
+  for (const auto& [group, fields] : by_group) {
+    const JobRecord part = record_of(fields, source);
+    for (const std::string& node : part.nodes) {
+      if (job.het_groups.emplace(node, group).second) job.nodes.push_back(node);
+    }
+    if (part.state != script_state) {
+      job.notes.push_back(fmt::format("its component {}+{} is {}, and the first is {}", leader["HetJobId"], group,
+                                      part.state, script_state));
+    }
+    if (!script_ended) continue;
+    job.end = std::max(job.end, part.end);
+    const bool only_failure = job.state == "COMPLETED" && part.state == "FAILED";
+    if (!only_failure && precedence_of(part.state) <= precedence_of(job.state)) continue;
+    job.state = part.state;
+    job.failed_node = part.failed_node;
+    if (job.status == 0) job.status = part.status;
   }
   return job;
 }
@@ -128,6 +146,11 @@ std::string default_output(bool in_array) {
 
 }  // namespace
 
+std::optional<int> JobRecord::het_group_of(const std::string& node) const {
+  const auto group = het_groups.find(node);
+  return group == het_groups.end() ? std::nullopt : std::optional(group->second);
+}
+
 bool is_job_id(std::string_view id) {
   static const Pattern form(R"(^[1-9]\d{0,9}(?:[_+]\d{1,9})?$)");
   return form.matches(id);
@@ -138,8 +161,9 @@ std::optional<JobRecord> parse_scontrol(std::string_view text, const std::string
   if (records.empty()) return std::nullopt;
   // An array's last task has the same job id as the whole array.
   if (records.size() > 1 && records[0].contains("ArrayJobId") && id != own_id) refuse_array(id);
+  if (records[0].contains("HetJobId")) return whole_job(std::move(records), "scontrol");
   const auto own = std::find_if(records.begin(), records.end(), [&](Values& fields) { return fields["JobId"] == id; });
-  return record_of(own != records.end() ? *own : records[0], "scontrol");
+  return whole_job({own != records.end() ? *own : records[0]}, "scontrol");
 }
 
 std::optional<JobRecord> parse_sacct(std::string_view text, const std::string& id) {
@@ -157,13 +181,18 @@ std::optional<JobRecord> parse_sacct(std::string_view text, const std::string& i
       fields.emplace(name != renamed.end() ? name->second : names[k], cells[k]);
     }
     if (is_job_id(fields["JobId"])) {
+      if (const std::vector<std::string_view> het = split(fields["JobID"], '+'); het.size() == 2) {
+        fields["HetJobId"] = het[0];
+        fields["HetJobOffset"] = het[1];
+      }
       jobs.push_back(std::move(fields));
     } else if (fields["JobState"] == "OUT_OF_MEMORY") {
       step_out_of_memory = true;
     }
   }
   if (jobs.empty()) return std::nullopt;
-  Values& fields = jobs[0];
+  const auto leader = std::ranges::find_if(jobs, [](Values& job) { return job["JobID"].ends_with("+0"); });
+  Values& fields = leader != jobs.end() ? *leader : jobs[0];
   const std::vector<std::string_view> parts = split(fields["JobID"], '_');
   if (parts.size() == 2) {
     if (jobs.size() > 1) refuse_array(id);
@@ -173,13 +202,17 @@ std::optional<JobRecord> parse_sacct(std::string_view text, const std::string& i
   if (fields["StdOut"].empty()) fields["StdOut"] = submitted_path(fields["SubmitLine"], "o", "output");
   if (fields["StdErr"].empty()) fields["StdErr"] = submitted_path(fields["SubmitLine"], "e", "error");
   if (fields["StdOut"].empty()) fields["StdOut"] = default_output(parts.size() == 2);
-  JobRecord job = record_of(fields, "sacct");
+  JobRecord job = whole_job(std::move(jobs), "sacct");
   if (step_out_of_memory && job.state != "OUT_OF_MEMORY") job.notes.emplace_back("one of its steps ran out of memory");
   return job;
 }
 
 std::optional<JobRecord> find_current_job(const std::string& id) {
-  const ChildResult answer = run_slurm({"scontrol", "show", "job", id});
+  static const Pattern component(R"(^JobId=\d+ HetJobId=(\d+) )");
+  ChildResult answer = run_slurm({"scontrol", "show", "job", id});
+  // scontrol lists every component only when it is asked for the first one's plain number.
+  if (const Match het = component.find(answer.channel); het && het[1] != id)
+    answer = run_slurm({"scontrol", "show", "job", std::string(het[1])});
   if (succeeded(answer)) return parse_scontrol(answer.channel, id, environment_variable("SLURM_JOB_ID"));
   const std::string complaint = complaint_of(answer);
   if (contains(complaint, "Invalid job id") || contains(complaint, "Job " + id + " not found")) return std::nullopt;
@@ -196,10 +229,12 @@ JobRecord find_job(const std::string& id) {
   }
   if (current) return std::move(*current);
 
-  // sacct rejects unknown fields. These were added in 24.11, 24.05 and 23.02.
+  // sacct rejects unknown fields. Restarts came in 24.11, StdOut in 24.05 and FailedNode in 23.02.
   ChildResult answer;
-  for (const char* newer : {",FailedNode,StdOut,StdErr,Restarts", ",FailedNode,StdOut,StdErr", ",FailedNode", ""}) {
-    answer = run_slurm({"sacct", "--jobs=" + id, "--parsable2", std::string("--delimiter=") + unit_separator,
+  for (const char* newer : {",FailedNode,StdOut,StdErr,Restarts,SLUID", ",FailedNode,StdOut,StdErr,Restarts",
+                            ",FailedNode,StdOut,StdErr", ",FailedNode", ""}) {
+    answer = run_slurm({"sacct", "--jobs=" + id, "--whole-hetjob=yes", "--parsable2",
+                        std::string("--delimiter=") + unit_separator,
                         std::string("--format=JobID,JobIDRaw,State,ExitCode,Start,End,NodeList,User,JobName,WorkDir,"
                                     "SubmitLine") +
                             newer});
@@ -210,7 +245,7 @@ JobRecord find_job(const std::string& id) {
   }
   const std::string why = succeeded(answer) ? "sacct has no record of it" : "sacct failed: " + complaint_of(answer);
   return {.id = id,
-          .outputs = {"slurm-" + id + ".out"},
+          .outputs = {"slurm-" + id.substr(0, id.find('+')) + ".out"},
           .notes = {fmt::format("scontrol does not know job {}, or has forgotten it, and {}", id, why)}};
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -8,7 +9,8 @@
 
 namespace checkfail {
 
-// What Slurm knows of a job. Whatever it does not say is empty or 0.
+// What Slurm knows of a job. Whatever it does not say is empty or 0. A heterogeneous job has one record for all its
+// components, with the id and the output of the first, which runs the batch script.
 struct JobRecord {
   std::string id;      // Digits only, once Slurm has answered: an array task has its own job id.
   std::string source;  // "scontrol" or "sacct"; empty if Slurm has forgotten the job.
@@ -21,11 +23,15 @@ struct JobRecord {
   std::string failed_node;
   std::vector<std::string> outputs;  // Its batch script's standard output and error.
   std::vector<std::string> notes;
+  std::map<std::string, int> het_groups;  // For each node of a heterogeneous job, the first component that has it.
 
   bool live() const { return source == "scontrol" && state == "RUNNING"; }
+
+  // Returns nullopt unless the job is heterogeneous and has that node.
+  std::optional<int> het_group_of(const std::string& node) const;
 };
 
-// "4410", "4410_7" for an array's task, or "4410+1" for a part of a heterogeneous job.
+// "4410", "4410_7" for an array's task, or "4410+1" for a component of a heterogeneous job.
 bool is_job_id(std::string_view id);
 
 // Parses `scontrol show job ID`. Returns nullopt if it lists no job, and throws Error for a whole array. `own_id` is
@@ -36,7 +42,8 @@ std::optional<JobRecord> parse_scontrol(std::string_view text, const std::string
 // nullopt if it lists no job, and throws Error for a whole array.
 std::optional<JobRecord> parse_sacct(std::string_view text, const std::string& id);
 
-// Asks scontrol only. Returns nullopt if it has no such job. Throws Error if the controller does not answer.
+// Asks scontrol only. The id of any component stands for the whole heterogeneous job.
+// Returns nullopt if it has no such job. Throws Error if the controller does not answer.
 std::optional<JobRecord> find_current_job(const std::string& id);
 
 // Asks scontrol and then sacct. If neither knows the job, the notes say why, and the default output path is used.

@@ -43,7 +43,7 @@ std::vector<ProcessSample> sample_job_here(const std::string& job_id, const Rule
 std::vector<ProcessSample> sample_job(JobRecord& job, std::chrono::seconds time_limit) {
   const std::string self = std::filesystem::read_symlink("/proc/self/exe");
   std::map<std::string, std::string> outputs =
-      outputs_on_nodes({{self, "--slurm-job", job.id, "--format", "jsonl"}, job.nodes, time_limit}, job.id);
+      outputs_on_nodes({{self, "--slurm-job", job.id, "--format", "jsonl"}, job.nodes, time_limit}, job);
   std::vector<ProcessSample> all;
   for (const std::string& node : job.nodes) {
     int damaged = 0;

@@ -33,6 +33,18 @@ std::string lost_node(const JobRecord& job, const std::vector<SlurmNode>& nodes)
              : "";
 }
 
+// The only host on which srun saw tasks exit with an error rather than be killed; empty if there are none or several.
+std::string only_host_with_errors(const Analysis& analysis) {
+  std::set<std::string> hosts;
+  for (const Judgement& judged : analysis.last_attempt()) {
+    if (judged.event->exit_code.value_or(0) <= 0) continue;
+    for (const RankReport& report : judged.event->rank_reports) {
+      if (report.captures.contains("tasks")) hosts.insert(report.host);
+    }
+  }
+  return hosts.size() == 1 ? *hosts.begin() : "";
+}
+
 std::set<std::string> nodes_with_xids(const JobReport& job) {
   std::set<std::string> nodes;
   for (const Xid& xid : job.xids) {
@@ -64,6 +76,9 @@ void place_failure(JobReport& job, const Analysis& analysis, const Diagnosis& di
   const JobRecord& record = job.record;
   const bool alone = record.nodes.size() == 1;
   job.origin_node = alone ? record.nodes[0] : node_called(diagnosis.site.host, record, nodes);
+  // In a heterogeneous job, a task's number often cannot place it.
+  if (job.origin_node.empty() && !record.het_groups.empty() && origin->event->rank && !is_second_hand(*origin))
+    job.origin_node = node_called(only_host_with_errors(analysis), record, nodes);
   const auto named = origin->captures.find("node");
   const std::set<std::string> with_xids = nodes_with_xids(job);
   if (!diagnosis.causes.empty() && diagnosis.causes[0].owner == "scheduler") {

@@ -88,7 +88,7 @@ std::vector<SlurmNode> find_nodes(const std::vector<std::string>& names) {
 }
 
 std::vector<std::string> srun_on(const std::vector<std::string>& nodes, const std::string& job,
-                                 std::chrono::seconds time_limit) {
+                                 std::optional<int> het_group, std::chrono::seconds time_limit) {
   std::vector<std::string> words{"env"};
   // A job's script inherits these for its own tasks. They would divert the output, or hide GPUs from the one task.
   for (const char* name : {"SLURM_LABELIO", "SLURM_STDINMODE", "SLURM_STDOUTMODE", "SLURM_STDERRMODE",
@@ -103,6 +103,7 @@ std::vector<std::string> srun_on(const std::vector<std::string>& nodes, const st
                 "--ntasks=" + count, "--ntasks-per-node=1", "--time=" + std::to_string(minutes), "--immediate=5",
                 "--kill-on-bad-exit=0", "--wait=0", "--mpi=none", "--cpu-bind=none", "--export=ALL"});
   if (!job.empty()) words.insert(words.end(), {"--jobid=" + job, "--overlap"});
+  if (het_group) words.push_back("--het-group=" + std::to_string(*het_group));
   return words;
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -41,9 +42,10 @@ std::vector<SlurmNode> parse_nodes(std::string_view sinfo_output);
 std::vector<SlurmNode> find_nodes(const std::vector<std::string>& names);
 
 // Returns the srun command for one task on each node, alongside whatever runs there. With a job, this is a step in its
-// allocation and allocates nothing. Either way, srun gives up rather than wait in the queue.
+// allocation and allocates nothing. Either way, srun gives up rather than wait in the queue. In a heterogeneous job,
+// the nodes must all be in the component `het_group`.
 std::vector<std::string> srun_on(const std::vector<std::string>& nodes, const std::string& job,
-                                 std::chrono::seconds time_limit);
+                                 std::optional<int> het_group, std::chrono::seconds time_limit);
 
 // Returns the srun options that allocate this node with its GPUs, except those set by the user's SLURM_ variables.
 std::vector<std::string> request_for(const SlurmNode& node);

@@ -43,7 +43,7 @@ rm node3.libraries/libcudnn.so.7 # The planted fault.
 start_cluster
 export LD_LIBRARY_PATH=$PWD/libraries
 
-state_of() { squeue --noheader --states=all --jobs="$1" --format=%T; }
+state_of() { squeue --noheader --states=all --jobs="$1" --format=%T | sort -u; }
 is() { [[ $(state_of "$1") == "$2" ]]; }
 submit() { sbatch --parsable "$@"; }
 jobs_so_far() { squeue --noheader --states=all --format=%i | sort -n | tail -1; }
@@ -151,6 +151,35 @@ SLURM_JOB_ID=$vague probe host --nodes 'node[1-2]'
 expect "a node outside the allocation is left alone" 'states == "ok unavailable"'
 [[ $(jobs_so_far) == "$vague" ]] || fail "something was queued or allocated unasked" controller.log
 scancel "$vague"
+
+echo "# a heterogeneous job"
+het_job() { submit --output='het-%j-%12A-%r-%S.out' --nodelist=node1 : --nodelist=node3,node4 --nodes=2 --wrap="$1"; }
+het=$(het_job "srun --label : ./rank.sh $trainer; touch over.\$SLURM_JOB_ID; sleep 600")
+until_true "its step fails" test -e "over.$het"
+for id in "$het" "$het+1" $((het + 1)); do
+  diagnose "$id" --program "$trainer"
+  expect "$id gives the whole job, and its second component's node is probed" \
+    "(.job | .id == \"$het\" and .nodes == [\"node1\", \"node3\", \"node4\"] and .node == \"node3\")
+     and verdict == \"library.cudnn-missing confirmed environment false\""
+done
+SLURM_JOB_ID=$het probe --program "$trainer"
+expect "the nodes of all components are compared" 'states == "ok faulty ok"'
+refuses "does not know job $het+2" --slurm-job "$het+2"
+scancel "$het"
+het=$(het_job 'srun --label : ./vague.sh')
+until_true "it fails" is "$het" FAILED
+diagnose "$het"
+expect "srun's task 1 of a component is not taken for the label 1" '.job.node == null or .job.node == "node\(.origin.rank + 2)"'
+het=$(het_job "srun --label : sh -c '[ \$SLURMD_NODENAME != node4 ] || exec ./vague.sh'")
+until_true "it fails" is "$het" FAILED
+diagnose "$het"
+expect "the only node with a failed task is the origin's" '.origin.rank == 2 and .job.node == "node4"'
+het=$(het_job 'srun : python3 stuck.py')
+all_begun() { [[ $(cat "het-$het"-*.out 2>/dev/null | grep -c begun) == 3 ]]; }
+until_true "its ranks begin" all_begun
+diagnose "$het"
+expect "every component's stacks are sampled" '.causes[0].id == "hang.deadlock" and .job.notes == []'
+scancel "$het"
 
 echo "# the script in docs/clusters.md"
 sed -n '/^```bash$/,/^```$/{/^```/!p}' "$here/../../../docs/clusters.md" >retry.sh

@@ -114,6 +114,47 @@ TEST_CASE("sacct gives the output's path, or else the command line or the defaul
   CHECK(accounted(heading + "\n", "7").source.empty());
 }
 
+TEST_CASE("sacct's components of a heterogeneous job make one record", "[slurm]") {
+  const JobRecord job = accounted(
+      "JobID|JobIDRaw|State|ExitCode|Start|End|NodeList|WorkDir|SubmitLine|FailedNode\n"
+      "7+1|8|NODE_FAIL|1:0|5|12|n[2-3]|/w|sbatch t.sh|n3\n"
+      "7+1.0|8.0|CANCELLED|0:9|5|12|n[2-3]||srun|\n"
+      "7+0|7|FAILED|2:0|5|9|n[1-2]|/w|sbatch t.sh|\n",
+      "7+1");
+  CHECK((job.id == "7" && job.state == "NODE_FAIL" && job.failed_node == "n3" && job.status == 2 && job.end == 12));
+  CHECK(job.nodes == Names{"n1", "n2", "n3"});
+  CHECK((job.het_group_of("n2") == 0 && job.het_group_of("n3") == 1 && !job.het_group_of("n4")));
+  CHECK(job.outputs == Names{"/w/slurm-7.out"});
+}
+
+TEST_CASE("every file name pattern is expanded as the release that ran the job did", "[slurm]") {
+  const test::Sandbox box;
+  const auto outputs = [&](const std::string& pattern, const std::string& command = "sbatch t.sh") {
+    const std::string folder = box.path("w");
+    Names paths = accounted(
+                      "JobID|JobIDRaw|Start|NodeList|User|JobName|WorkDir|SubmitLine|StdOut|Restarts|SLUID\n"
+                      "7_13|9|5|n[1-2]|ann|42|" +
+                          folder + "|" + command + "|" + pattern + "|2|s8FXJ3KQ0V1A00\n",
+                      "7_13")
+                      .outputs;
+    for (std::string& path : paths) path.erase(0, folder.size() + 1);
+    return paths;
+  };
+  CHECK(outputs("%% %A %a %b %J %j %N %n %r %S %s %t %u %x") ==
+        Names{"% 7 13 3 9 9 n1 0 2 s8FXJ3KQ0V1A00 batch 0 ann 42"});
+  CHECK(outputs("%3r %03j %12j %4x %9s %3q %") == Names{"002 009 0000000009 42 batch %3q %"});
+  CHECK(outputs("\\%j-%r") == Names{"%j-%r"});
+
+  for (const char* name : {"9-host-a", "8-host-a", "9-3-%r.", "9-%b", "[9.0]n1-00", "[9.0]n2-01", "[9.0]n3-02",
+                           "[8.0]n1-00", "[9.0]n1-00.bak"})
+    box.write(std::string("w/") + name, "");
+  CHECK(outputs("%j-%N") == Names{"9-host-a"});
+  CHECK(outputs("8-%N") == Names{"8-n1"});
+  CHECK(outputs("%j-%b-%r.") == Names{"9-3-%r."});
+  CHECK(outputs("%j-%b") == Names{"9-%b"});
+  CHECK(outputs("[%J]%N-%2t", "/usr/bin/srun train") == Names{"[9.0]n1-00", "[9.0]n2-01"});
+}
+
 TEST_CASE("a job's state explains a log that does not, and yields to one that does", "[slurm]") {
   const std::string killed = "srun: error: n2: task 1: Killed\n";
   CHECK(verdict(diagnose_job(ended("OUT_OF_MEMORY"), killed)).starts_with("memory.host-exhausted program @"));
