@@ -99,3 +99,6 @@ add_test(NAME real_cudnn COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/e2e/probes/real_cud
                                  $<TARGET_FILE:opens-cudnn-plain> ${CUDNN_9_LIBRARY})
 set_tests_properties(real_cudnn PROPERTIES SKIP_RETURN_CODE 77 LABELS slow COST 50)
 set_tests_properties(device_test PROPERTIES LABELS slow COST 50)
+add_test(NAME deviceless COMMAND python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/e2e/probes/deviceless_test.py)
+set_tests_properties(deviceless PROPERTIES LABELS "once;slow" COST 60 SKIP_RETURN_CODE 77
+                                           ENVIRONMENT "CHECKFAIL=$<TARGET_FILE:checkfail>;CUDNN=${CUDNN_9_LIBRARY}")

@@ -52,7 +52,7 @@ OrderedJson brief(const ProbeRule& probe, const Rulebook& /*book*/) {
 
 OrderedJson details(const CauseRule& cause, const Rulebook& book) {
   const auto evidence_json = [](const EvidenceRule& evidence) -> OrderedJson {
-    constexpr std::array effects{"supports", "weakens", "rules-out", "confirms", "explains"};
+    constexpr std::array effects{"supports", "weakens", "rules-out", "confirms", "explains", "indicates", "remarks"};
     return {{"effect", effects.at(static_cast<std::size_t>(evidence.effect))},
             {"when", evidence.when.source()},
             {"text", evidence.text.sketch()}};

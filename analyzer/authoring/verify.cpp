@@ -197,7 +197,7 @@ class Verifier {
       verify_fixes(cause.fixes, cause.place);
       for (const EvidenceRule& evidence : cause.evidence) {
         verify_fixes(evidence.fixes, cause.place);
-        if (evidence.effect == Effect::explains) reached.insert(cause.id);
+        if (evidence.explains_origin()) reached.insert(cause.id);
       }
       if (!reached.contains(cause.id))
         problem(cause.place,

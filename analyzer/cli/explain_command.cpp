@@ -43,7 +43,7 @@ void put_cause(Page& page, const CauseRule& cause, const Rulebook& book) {
       .paragraph(cause.title.fill(Context(book)).value_or(""), Ink::bold);
   page.gap().paragraph(cause.about).gap();
   if (!cause.owner.empty()) row(page, "owner").paragraph(ownership_of({.owner = cause.owner, .retry = cause.retry}));
-  constexpr std::array effects{"for", "against", "rules out", "confirms", "explains"};
+  constexpr std::array effects{"for", "against", "rules out", "confirms", "explains", "indicates", "remark"};
   for (const EvidenceRule& evidence : cause.evidence)
     row(page, effects.at(static_cast<std::size_t>(evidence.effect))).paragraph(evidence.text.sketch());
   if (!cause.decide.empty()) row(page, "to be sure").paragraph(cause.decide.sketch());

@@ -5,10 +5,12 @@
 #include <algorithm>
 #include <limits>
 
+#include "collect/caffe_net.h"
 #include "collect/divergence.h"
 #include "collect/dump_collector.h"
 #include "collect/event_list.h"
 #include "collect/fact_reader.h"
+#include "collect/graph_log.h"
 #include "collect/pasted_report.h"
 #include "collect/timeline.h"
 #include "collect/trigger_finder.h"
@@ -84,10 +86,23 @@ class Collector : public Listener {
     if (inferred_.size() < max_events) inferred_.push_back(std::move(event));
   }
 
+  // An operation's fields belong together, so none is kept from another's. PyTorch's is printed with its error.
+  void set_operation(const Values& fields) {
+    Facts& facts = findings_.facts;
+    const auto source = facts.find("convolution.source");
+    if (fields.empty() || (source != facts.end() && source->second.value == "pytorch")) return;
+    std::erase_if(facts, [](const auto& fact) {
+      return fact.first.starts_with("convolution.") || fact.first.starts_with("attention.");
+    });
+    for (const auto& [name, value] : fields) facts[name] = {value};
+  }
+
   void read(const std::string& name, Source& text) {
     if (dumps_.read_whole(name, text, findings_)) return;
     file_ = name;
     TextDumps dumps(matcher_.book());
+    GraphLog graphs;
+    CaffeNet net;
     Parser parser(*this, order_);
     Timeline timeline(matcher_.book());
     timeline_ = &timeline;
@@ -99,6 +114,8 @@ class Collector : public Listener {
                });
       if (!candidates.empty() && is(LineKind::quoted, line.text)) return;
       if ((dumps.reading() || !quiet_) && dumps.take(line)) return;
+      if ((graphs.reading() || !quiet_) && graphs.take(line.text)) return;
+      if (net.reading() || !quiet_) net.read(line.text);
       quiet_ ? parser.read_quiet(line) : parser.read(line);
       facts_.read(line, name, candidates);
       timeline.read(line, parser.in_event(), parser.last_crash_line());
@@ -120,7 +137,7 @@ class Collector : public Listener {
                      {triggers_in, add_line,
                       [&] {
                         return parser.awake() || pasted.reading() || timeline.awake() || divergence.awake() ||
-                               dumps.reading();
+                               dumps.reading() || graphs.reading() || net.reading();
                       },
                       options_.progress});
     }
@@ -133,6 +150,8 @@ class Collector : public Listener {
       event->order = ++order_;
       add_inferred(std::move(*event));
     }
+    set_operation(net.facts());
+    set_operation(graphs.facts());
     dumps_.add(findings_.files.back(), dumps.finish());
     findings_.empty = findings_.empty && summary.blank;
     if (!summary.blank) findings_.ends_in_progress = parser.ends_in_progress();
@@ -158,6 +177,8 @@ Matcher make_matcher(const Rulebook& book) {
   std::vector<std::string> triggers{std::string(PastedReports::opening)};
   triggers.insert(triggers.end(), Divergence::triggers.begin(), Divergence::triggers.end());
   triggers.insert(triggers.end(), TextDumps::triggers.begin(), TextDumps::triggers.end());
+  triggers.insert(triggers.end(), GraphLog::triggers.begin(), GraphLog::triggers.end());
+  triggers.emplace_back(CaffeNet::trigger);
   for (const Format& format : all_formats())
     triggers.insert(triggers.end(), format.triggers.begin(), format.triggers.end());
   return {book, triggers};

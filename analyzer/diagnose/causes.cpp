@@ -17,7 +17,7 @@ struct Weighed {
 
 const EvidenceRule* explaining_evidence(const CauseRule& rule, const Context& context) {
   const auto found = std::ranges::find_if(rule.evidence, [&](const EvidenceRule& evidence) {
-    return evidence.effect == Effect::explains && evidence.when.is_true(context);
+    return evidence.explains_origin() && evidence.when.is_true(context);
   });
   return found == rule.evidence.end() ? nullptr : &*found;
 }
@@ -85,9 +85,10 @@ Weighed weigh(const CauseRule& rule, const Judgement& origin, const Context& con
   bool ruled_out = false;
   bool weakened = false;
   for (const EvidenceRule& evidence : rule.evidence) {
-    if (evidence.effect == Effect::explains ? &evidence != explaining : !evidence.when.is_true(context)) continue;
+    if (evidence.explains_origin() ? &evidence != explaining : !evidence.when.is_true(context)) continue;
     // Evidence that holds without any probe comes from the log alone, and cannot confirm a cause.
-    const bool confirms = evidence.effect >= Effect::confirms && !evidence.when.is_true(log_alone);
+    const bool confirms = (evidence.effect == Effect::confirms || evidence.effect == Effect::explains) &&
+                          !evidence.when.is_true(log_alone);
     confirmed = confirmed || confirms;
     tied_to_error = tied_to_error || (confirms && (&evidence == explaining || evidence.when.reads("event.")));
     for (const std::string& name : evidence.when.names()) {
@@ -95,7 +96,7 @@ Weighed weigh(const CauseRule& rule, const Judgement& origin, const Context& con
     }
     ruled_out = ruled_out || evidence.effect == Effect::rules_out;
     weakened = weakened || evidence.effect == Effect::weakens;
-    result.weight += evidence.effect == Effect::weakens ? -1 : 1;
+    result.weight += evidence.effect == Effect::weakens ? -1 : evidence.effect == Effect::remarks ? 0 : 1;
     if (auto text = evidence.text.fill(context))
       (evidence.effect == Effect::rules_out ? reasons_against : result.cause.evidence).push_back(std::move(*text));
   }

@@ -190,7 +190,7 @@ void Analysis::locate(Diagnosis& diagnosis) const {
 Diagnosis Analysis::conclude(ProbeReport probes, bool searching) const {
   Diagnosis diagnosis{
       .framework = framework_, .origin_steps = found_.steps, .facts = facts_, .probes = std::move(probes)};
-  const Values observations = observations_of(diagnosis.probes.results);
+  Values observations = observations_of(diagnosis.probes.results);
   Context scope = context();
   scope.searching = searching;
   if (diagnosis.probes.match == EnvironmentMatch::same) {
@@ -198,6 +198,9 @@ Diagnosis Analysis::conclude(ProbeReport probes, bool searching) const {
     scope.facts = &diagnosis.facts;
     scope.observations = &observations;
     scope.interpreter = diagnosis.probes.environment.python;
+  } else {
+    std::erase_if(observations, [&](const auto& entry) { return !holds_anywhere(entry.first, book_); });
+    if (!observations.empty()) scope.observations = &observations;
   }
   if (const Judgement* first = origin()) {
     diagnosis.origin = *first->event;
@@ -208,7 +211,8 @@ Diagnosis Analysis::conclude(ProbeReport probes, bool searching) const {
     // Most environments have some fault in their packages, which is not worth a word beside another error.
     Context without_packages = scope;
     without_packages.packages = nullptr;
-    if (scope.observations != nullptr) diagnosis.side_findings = causes_shown_by_probes(without_packages);
+    if (diagnosis.probes.match == EnvironmentMatch::same)
+      diagnosis.side_findings = causes_shown_by_probes(without_packages);
     std::erase_if(diagnosis.side_findings,
                   [&](const Cause& cause) { return find_rule(diagnosis.causes, cause.id) != nullptr; });
     diagnosis.outcome = diagnosis.causes.empty() ? Outcome::unrecognized : Outcome::diagnosed;

@@ -99,7 +99,8 @@ std::optional<PlannedFix> fill_fix(const FixRule& rule, const Context& context) 
   const auto text = rule.text.fill(context);
   const auto command = rule.command.fill_command(context);
   if (!text || !command) return std::nullopt;
-  PlannedFix result{{.text = *text, .warning = rule.warning, .trial = rule.trial}};
+  PlannedFix result{
+      {.text = *text, .warning = rule.warning, .trial = rule.trial, .tried = rule.tried.fill(context).value_or("")}};
   Fix& fix = result.fix;
   if (!fill_variables(rule, context, fix)) return std::nullopt;
   if (rule.changes_packages()) {

@@ -50,6 +50,12 @@ std::vector<ProbeResult> run_probes(const std::vector<std::string>& ids, const C
   return results;
 }
 
+bool holds_anywhere(std::string_view observation, const Rulebook& book) {
+  return std::ranges::any_of(book.probes, [&](const ProbeRule& rule) {
+    return !rule.anywhere.empty() && book.trusts(rule.place) && observation.starts_with(rule.anywhere + ".");
+  });
+}
+
 std::vector<ProbeResult> skip_probes(const std::vector<std::string>& ids, const Rulebook& book,
                                      const std::string& reason) {
   std::vector<ProbeResult> results;

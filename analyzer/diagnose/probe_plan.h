@@ -22,4 +22,7 @@ std::vector<ProbeResult> skip_probes(const std::vector<std::string>& ids, const 
 // What rules see under "probe.": each observation, and each probe's status as "ID.status".
 Values observations_of(const std::vector<ProbeResult>& results);
 
+// Whether an observation counts although it was not made where the crash was.
+bool holds_anywhere(std::string_view observation, const Rulebook& book);
+
 }  // namespace checkfail

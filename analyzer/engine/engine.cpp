@@ -55,9 +55,17 @@ ProbeReport with_wanted_probes(const Analysis& analysis, ProbeReport report, con
   std::erase_if(ids, [&](const std::string& id) { return find_rule(report.results, id) != nullptr; });
   const Context context = analysis.context();
   if (ids.empty() && report.results.empty() && !context.inventory().complete) return {};
-  const std::vector<ProbeResult> results = report.match == EnvironmentMatch::elsewhere
-                                               ? skip_probes(ids, *context.book, report.reason)
-                                               : run_probes(ids, context, prober);
+  // A probe that can answer for any machine is told whether this is the one that crashed.
+  const Prober placed = [&](ProbeRequest request) {
+    const ProbeRule* rule = find_rule(context.book->probes, request.id);
+    if (rule != nullptr && !rule->anywhere.empty() && report.match != EnvironmentMatch::same) {
+      request.arguments["place"] = report.match == EnvironmentMatch::elsewhere ? "elsewhere" : "unknown";
+    } else if (report.match == EnvironmentMatch::elsewhere) {
+      return ProbeResult{.id = request.id, .detail = report.reason};
+    }
+    return prober(request);
+  };
+  const std::vector<ProbeResult> results = run_probes(ids, context, placed);
   report.results.insert(report.results.end(), results.begin(), results.end());
   return report;
 }

@@ -246,10 +246,15 @@ std::vector<ProbeResult> relevant_results(const Diagnosis& diagnosis) {
 }
 
 std::string probes_heading(const ProbeReport& probes) {
-  if (probes.match == EnvironmentMatch::elsewhere) return "probes were not used: " + probes.reason;
+  const bool replayed = std::ranges::any_of(
+      probes.results, [](const ProbeResult& result) { return result.observations.contains("deviceless.state"); });
+  if (probes.match == EnvironmentMatch::elsewhere)
+    return fmt::format("{}probes were not used: {}", replayed ? "cuDNN was asked without a GPU; other " : "",
+                       probes.reason);
   if (probes.match == EnvironmentMatch::unknown)
-    return fmt::format("probes{}, in {} (not used as evidence)",
-                       probes.environment.via.empty() ? " on this machine" : "", probes.environment.description);
+    return fmt::format("probes{}, in {} ({} used as evidence)",
+                       probes.environment.via.empty() ? " on this machine" : "", probes.environment.description,
+                       replayed ? "only replay is" : "not");
   return "probes, in " + probes.environment.description;
 }
 

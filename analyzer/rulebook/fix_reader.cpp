@@ -63,6 +63,7 @@ FixRule read_fix(Fields& fields) {
   if (!fix.trial.empty()) fields.require({"sets"});
   if (!fields.loading().file->trusted) fix.trial.clear();  // LD_PRELOAD or similar would run the repository's code.
   fix.trusted = fields.loading().file->trusted;
+  fix.tried = fields.sentence("tried");
   fix.next = fields.flag("next");
   fix.assumes = fields.references("assumes", Kind::precondition);
   read_package_keys(fields, fix);

@@ -123,10 +123,10 @@ CauseRule read_cause(Fields& fields) {
   rule.probes = fields.references("probes", Kind::probe);
   fields.tables("evidence", [&](Fields& inner) {
     inner.require({"effect", "when", "text"});
-    const auto effect = inner.choice("effect", {"supports", "weakens", "rules-out", "confirms", "explains"});
+    const auto effect =
+        inner.choice("effect", {"supports", "weakens", "rules-out", "confirms", "explains", "indicates", "remarks"});
     EvidenceRule evidence{static_cast<Effect>(effect.value_or(0)), inner.expression("when"), inner.sentence("text")};
-    if (evidence.effect == Effect::explains)
-      inner.tables("fix", [&](Fields& fix) { evidence.fixes.push_back(read_fix(fix)); });
+    if (evidence.explains_origin()) inner.tables("fix", [&](Fields& fix) { evidence.fixes.push_back(read_fix(fix)); });
     rule.evidence.push_back(std::move(evidence));
   });
   fields.tables("fix", [&](Fields& inner) { rule.fixes.push_back(read_fix(inner)); });
@@ -257,6 +257,7 @@ ProbeRule read_probe(Fields& fields) {
     rule.skips.emplace_back(inner.expression("when"), inner.text("reason"));
   });
   rule.watched = fields.flag("watched");
+  rule.anywhere = fields.text("anywhere");
   rule.makes_context = fields.flag("makes_context");
   for (const Node* entry : fields.entries("compares")) rule.compares.emplace_back(entry->key, entry->text);
   rule.wanted = fields.expression("wanted");

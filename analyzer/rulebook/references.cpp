@@ -37,7 +37,7 @@ class NameChecker {
   explicit NameChecker(const Rulebook& book) : book_(book), shared_(built_in_names().begin(), built_in_names().end()) {
     shared_.insert(suspect_fields().begin(), suspect_fields().end());
     shared_.insert("installer.conda");
-    open_prefixes_ = {"every.", "env."};
+    open_prefixes_ = {"every.", "env.", "convolution.", "attention."};
     for (const FactRule& rule : book.facts) {
       add_groups(rule.pattern, any_capture_);
       if (rule.after) add_groups(*rule.after, any_capture_);

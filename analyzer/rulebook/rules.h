@@ -29,6 +29,7 @@ struct FixRule {
   bool fallback = false;
   std::vector<std::pair<std::string, Template>> sets;  // Environment variables, in place of a command.
   std::string trial;                                   // The probe that they should make pass.
+  Template tried;                                      // What a probe has already shown of this fix.
   bool next = false;                                   // It only finds out more.
   std::vector<std::string> assumes;                    // Ids of preconditions.
   Template install;
@@ -105,13 +106,15 @@ struct Signature {
   std::vector<Example> ignores;
 };
 
-enum class Effect { supports, weakens, rules_out, confirms, explains };
+enum class Effect { supports, weakens, rules_out, confirms, explains, indicates, remarks };
 
 struct EvidenceRule {
   Effect effect = Effect::supports;
   Expression when;
   Template text;
-  std::vector<FixRule> fixes;  // For Effect::explains: they replace the signature's and the cause's.
+  std::vector<FixRule> fixes;  // If it explains the origin: they replace the signature's and the cause's.
+
+  bool explains_origin() const { return effect == Effect::explains || effect == Effect::indicates; }
 };
 
 struct CauseRule {
@@ -208,6 +211,7 @@ struct ProbeRule {
   Expression wanted;     // For which origins it runs, whatever their causes.
   bool watched = false;  // Its observations come from watching a live job, not from checkfail-probe.
   bool makes_context = false;
+  std::string anywhere;  // The prefix of those of its observations that hold on any machine.
   std::vector<std::pair<std::string, std::string>> compares;  // An observation that nodes should share, and its label.
   std::vector<std::pair<std::string, Expression>> arguments;
   std::vector<std::pair<std::string, std::string>> observes;  // A name, and what it is.

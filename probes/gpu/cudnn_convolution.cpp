@@ -12,7 +12,8 @@ CudnnConvolution::CudnnConvolution(const Library& cudnn, const Convolution& conv
       w_(cudnn, "FilterDescriptor"),
       settings_(cudnn, "ConvolutionDescriptor"),
       output_(convolution.input.size()) {
-  const auto& [input, filter, padding, stride, dilation, groups, type, format, input_strides] = convolution;
+  const auto& [input, filter, padding, stride, dilation, groups, type, format, input_strides, post_padding] =
+      convolution;
   const auto rank = static_cast<int>(input.size());
   const Dimensions x_strides = input_strides.empty() ? packed_strides(input, format) : input_strides;
   PROBE_CUDNN(cudnn, cudnnSetTensorNdDescriptor, x_.get(), type, rank, input.data(), x_strides.data());

@@ -153,9 +153,11 @@ bool lacks_code(const Library& cudnn, unsigned capability) {
 // Most engines drop out of any operation, as they are for other GPUs or graphs. The reason that matters is the
 // commonest of those that the accepted change does away with.
 std::string decisive_reason(const Answer& failing, const Answer& accepted) {
+  static const RE2 names_only_a_call(R"([\w.:>-]+\([\w, ]*\))");
   std::pair<int, std::string> best;
   for (const auto& [reason, count] : failing.reasons) {
-    if (!accepted.reasons.contains(reason) && count > best.first) best = {count, reason};
+    if (accepted.reasons.contains(reason) || RE2::FullMatch(reason, names_only_a_call)) continue;
+ if (count > best.first) best = {count, reason};
   }
   return best.second;
 }
@@ -176,13 +178,14 @@ Answer find_change(const Planner& planner, const Operation& operation) {
   return {};
 }
 
-Verdict conclude_from(const Planner& planner, const Operation& operation, const std::string& gpu) {
+Verdict conclude_from(const Planner& planner, const Operation& operation, const std::string& gpu, bool assumed) {
   const Answer answer = planner.ask(operation, false);
+  if (assumed && answer.refusal.empty()) return skipped("it is valid, and the log does not name its GPU");
   if (answer.engines > 0) {
     observe("deviceless.state", "engines");
     observe("deviceless.engines", std::to_string(answer.engines));
     if (answer.workspace) observe("deviceless.workspace", std::to_string(*answer.workspace));
-    return passed("it has " + std::to_string(answer.engines) + " engines for a " + gpu + "; nothing was run");
+    return passed("it has " + std::to_string(answer.engines) + (answer.engines == 1 ? " engine" : " engines") + " for the " + gpu + "; nothing was run");
   }
   const bool refused = !answer.refusal.empty();
   if (!refused && !answer.lacking.empty())
@@ -191,7 +194,7 @@ Verdict conclude_from(const Planner& planner, const Operation& operation, const 
   const std::string reason = refused ? answer.refusal : decisive_reason(answer, accepted);
   observe("deviceless.state", refused ? "refused" : "no-engine");
   if (!reason.empty()) observe("deviceless.reason", reason);
-  return failed((refused ? "it is refused" : "it has no engine for a " + gpu) + (reason.empty() ? "" : ": " + reason));
+  return failed((refused ? "it is refused" : "it has no engine for the " + gpu) + (reason.empty() ? "" : ": " + reason));
 }
 
 Verdict ask_cudnn(const Request& request, const Operation& operation, const GpuProfile& profile) {
@@ -206,15 +209,18 @@ Verdict ask_cudnn(const Request& request, const Operation& operation, const GpuP
   const Planner planner(cudnn, profile);
   load_companions(loader, cudnn, version);
   observe("deviceless.cudnn", version.text);
-  observe("deviceless.gpu", profile.name);
+  // An invalid operation is refused for any GPU. This machine's stands for the log's only if the crash was here.
+  const bool here = request.argument("gpu_here") == "true" && request.argument("place").empty();
+  const bool assumed = request.argument("gpu_in_log") != "true" && !here;
+  if (!assumed) observe("deviceless.gpu", profile.name);
   observe("deviceless.profile", profile.json);
   observe("deviceless.operation",
           name_of(type_of(operation)) + (attention ? " attention (" : " convolution (") + text_of(operation) + ")");
-  Verdict verdict = failed("it has no code for a " + profile.name);
-  if (lacks_code(cudnn, profile.capability)) {
+  Verdict verdict = failed("it has no code for the " + profile.name);
+  if (!assumed && lacks_code(cudnn, profile.capability)) {
     observe("deviceless.state", "no-code");
   } else {
-    verdict = conclude_from(planner, operation, profile.name);
+    verdict = conclude_from(planner, operation, profile.name, assumed);
   }
   verdict.detail = "with cuDNN " + version.text + " and no GPU: " + verdict.detail;
   return verdict;
@@ -224,7 +230,7 @@ Verdict ask_cudnn(const Request& request, const Operation& operation, const GpuP
 
 Verdict replay_without_device(const Request& request, const Operation& operation) {
   const std::optional<GpuProfile> profile = profile_in(request);
-  if (!profile) return skipped("the log names no GPU that there is a profile of");
+  if (!profile) return skipped("there is no profile of the log's GPU");
   std::array<int, 2> ends{};
   const pid_t child = pipe(ends.data()) == 0 ? fork() : -1;
   if (child == 0) {

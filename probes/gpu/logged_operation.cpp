@@ -83,8 +83,8 @@ LoggedConvolution from_fields(const Request& request) {
   it.groups = first_numbers(request.argument("groups"), 1, "group count")[0];
   if (const std::string strides = request.argument("input_strides"); !strides.empty())
     it.input_strides = first_numbers(strides, it.input.size(), "input's layout");
-  if (const std::string padding = request.argument("post_padding"); !padding.empty())
-    it.post_padding = first_numbers(padding, space, "padding");
+  if (const std::string after = request.argument("post_padding"); !after.empty())
+    it.post_padding = first_numbers(after, space, "padding");
   it.type = known_type(request.argument("type"));
   const std::string format = request.argument("format");
   if (format != "NCHW" && format != "NHWC") throw unreadable("its filter's layout is not NCHW or NHWC");

@@ -10,7 +10,7 @@ namespace {
 constexpr int tile = 8;
 
 int rounded_up(int count, std::int64_t unit) {
-  const std::int64_t rounded = (count + unit - 1) / unit * unit;
+  const std::int64_t rounded = (count + (unit - 1)) / unit * unit;
   return rounded > INT_MAX ? count : static_cast<int>(rounded);
 }
 

@@ -1,5 +1,6 @@
 # With CHECKFAIL_FUZZ this is a libFuzzer program. Otherwise it replays the inputs that once found a fault.
-set(readers elf_file.cpp fat_binary.cpp paths.cpp protocol.cpp gpu/logged_convolution.cpp gpu/convolution.cpp)
+set(readers elf_file.cpp fat_binary.cpp paths.cpp protocol.cpp gpu/logged_operation.cpp gpu/operation.cpp gpu/variations.cpp
+            gpu/convolution.cpp)
 list(TRANSFORM readers PREPEND ${PROJECT_SOURCE_DIR}/probes/)
 add_executable(checkfail-fuzz main.cpp log_targets.cpp probe_targets.cpp stack_targets.cpp ${readers})
 target_include_directories(checkfail-fuzz PRIVATE ${PROJECT_SOURCE_DIR}/probes)

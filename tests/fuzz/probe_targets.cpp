@@ -2,7 +2,8 @@
 
 #include "elf_file.h"
 #include "fat_binary.h"
-#include "gpu/logged_convolution.h"
+#include "gpu/logged_operation.h"
+#include "gpu/variations.h"
 #include "input/descriptor.h"
 #include "targets.h"
 #include "text/strings.h"
@@ -29,7 +30,12 @@ void convolution(std::string_view bytes) {
   for (const std::string_view line : split(bytes, '\n'))
     request.arguments.emplace(line.substr(0, line.find(':')), line.substr(line.find(':') + 1));
   try {
-    const probe::Convolution it = probe::read_convolution(request).convolution;
+    const probe::Operation operation = probe::read_operation(request);
+    expect(!probe::variations_of(operation).empty(), "every operation can be varied");
+    const auto* logged = std::get_if<probe::LoggedConvolution>(&operation);
+    if (logged == nullptr) return;
+    const probe::Convolution& it = logged->convolution;
+    expect(probe::output_of(it).size() == it.input.size(), "the output has the input's rank");
     expect(it.input.size() == it.filter.size() && it.stride.size() + 2 == it.input.size(), "the ranks agree");
   } catch (const probe::Verdict& verdict) {
     expect(verdict.status == "skipped", "an unreadable convolution is skipped");
