@@ -94,6 +94,7 @@ foreach(script IN LISTS scripts)
   add_test(NAME ${name} COMMAND bash ${script} $<TARGET_FILE:checkfail> ${PROJECT_BINARY_DIR})
   set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77)
 endforeach()
+set_tests_properties(ssh_test PROPERTIES LABELS once)
 
 add_test(NAME real_cudnn COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/e2e/probes/real_cudnn.sh $<TARGET_FILE:checkfail>
                                  $<TARGET_FILE:opens-cudnn-plain> ${CUDNN_9_LIBRARY})
