@@ -1,8 +1,12 @@
 #include <re2/re2.h>
 
 #include <algorithm>
+#include <array>
+#include <cstdlib>
 #include <filesystem>
+#include <set>
 
+#include "elf_file.h"
 #include "gpu/cudnn_library.h"
 #include "gpu/remedy.h"
 #include "library_probes.h"
@@ -15,20 +19,42 @@ namespace fs = std::filesystem;
 
 struct Part {
   std::string name;
-  const char* version_check;  // Null if it has none.
+  std::string asker;  // The library that opens it, whose search path applies.
 };
 
-// Returns cuDNN's sub-libraries in dependency order.
-std::vector<Part> parts_of(int major) {
-  if (major == 8) {
-    return {{"ops_infer", "cudnnOpsInferVersionCheck"}, {"ops_train", "cudnnOpsTrainVersionCheck"},
-            {"cnn_infer", "cudnnCnnInferVersionCheck"}, {"cnn_train", "cudnnCnnTrainVersionCheck"},
-            {"adv_infer", "cudnnAdvInferVersionCheck"}, {"adv_train", "cudnnAdvTrainVersionCheck"}};
-  }
+// Returns the sub-libraries that every release of a major version has, in dependency order.
+std::vector<std::string> usual_parts(int major) {
+  if (major == 8) return {"ops_infer", "ops_train", "cnn_infer", "cnn_train", "adv_infer", "adv_train"};
   if (major < 9) return {};
-  return {{"graph", "cudnnGraphVersionCheck"}, {"ops", "cudnnOpsVersionCheck"}, {"cnn", "cudnnCnnVersionCheck"},
-          {"adv", "cudnnAdvVersionCheck"},     {"heuristic", nullptr},          {"engines_runtime_compiled", nullptr},
-          {"engines_precompiled", nullptr}};
+  return {"graph", "ops", "cnn", "adv", "heuristic", "engines_runtime_compiled", "engines_precompiled"};
+}
+
+// Releases of cuDNN 9 add sub-libraries, whose names are among the strings of the library that opens them. The
+// directory would be a worse guide: it lacks those that are missing, and may have leftovers of another release.
+void add_parts_named_in(const std::string& path, std::vector<Part>& parts) {
+  static const RE2 file_name(R"(libcudnn_([a-z_]+)\.so)", RE2::Latin1);
+  announce("reading " + path);
+  visit_section(path, ".rodata", [&](std::string_view bytes) {
+    re2::StringPiece rest(bytes.data(), bytes.size());
+    for (std::string name; RE2::FindAndConsume(&rest, file_name, &name);) {
+      const auto known = std::find_if(parts.begin(), parts.end(), [&](const Part& part) { return part.name == name; });
+      if (known == parts.end()) {
+        parts.push_back({name, path});
+      } else {
+        known->asker = path;
+      }
+    }
+  });
+}
+
+// Returns the names of the API functions that a library defines.
+std::set<std::string> functions_of(const Library& library) {
+  std::set<std::string> names;
+  visit_symbols(library.path(), [&](std::string_view name, bool defined) {
+    static const RE2 api(R"(cudnn[A-Z]\w+)");
+    if (defined && name.starts_with("cudnn") && RE2::FullMatch(std::string(name), api)) names.emplace(name);
+  });
+  return names;
 }
 
 Verdict cudnn_state(const std::string& name, Verdict verdict) {
@@ -74,8 +100,9 @@ std::vector<Copy> foreign_parts(const Loader& loader, const Library& front) {
   return foreign;
 }
 
-void observe_unshadowing(const Loader& loader, const Library& front, const std::string& soname) {
-  std::vector<Copy> culprits = foreign_parts(loader, front);
+void observe_unshadowing(const Loader& loader, const Library& front, const std::string& soname,
+                         std::vector<Copy> culprits = {}) {
+  for (const Copy& copy : foreign_parts(loader, front)) culprits.push_back(copy);
   if (const std::vector<Copy> copies = loader.copies(soname); is_shadowing(copies)) culprits.push_back(copies[0]);
   if (!culprits.empty()) observe_dropping("cudnn", culprits);
 }
@@ -89,31 +116,99 @@ bool is_older(const std::string& loaded, const std::string& least) {
          RE2::PartialMatch(least, release, &want.first, &want.second) && have < want;
 }
 
+struct LoadedParts {
+  std::vector<Library> libraries;  // In dependency order.
+  bool complete = true;            // False if one could not be loaded for want of the driver.
+  // Those that LD_LIBRARY_PATH supplies in place of another copy. In recent wheels, it can replace the engines, which
+  // the graph library opens, but not what the main library opens: only the latter has an RPATH.
+  std::vector<Copy> shadowing;
+};
+
 // The main library aborts at its first call if a sub-library is missing, without saying why. Opening each one directly
 // gets the dynamic loader's error message.
-void load_parts(const Loader& loader, const Library& front, int major) {
-  std::vector<std::pair<Part, Library>> loaded;
-  for (const Part& part : parts_of(major)) {
+LoadedParts load_parts(const Loader& loader, const Library& front, int major) {
+  std::vector<Part> parts;
+  for (const std::string& name : usual_parts(major)) parts.push_back({name, front.path()});
+  if (major >= 9) add_parts_named_in(front.path(), parts);
+  LoadedParts loaded;
+  for (std::size_t next = 0; next < parts.size(); ++next) {
+    const Part part = parts[next];  // A copy, since the list grows.
     const std::string soname = "libcudnn_" + part.name + ".so." + std::to_string(major);
-    Library library = loader.open(soname, front.path());
+    Library library = loader.open(soname, part.asker);
+    if (const std::vector<Copy> copies = loader.copies(soname, part.asker); is_shadowing(copies))
+      loaded.shadowing.push_back(copies[0]);
     observe("cudnn.part." + part.name, library ? library.path() : "not loaded");
     // Some sub-libraries link the driver library. If that is missing, the `driver` probe reports it; cuDNN is not at
     // fault.
-    if (!library && lacks_driver(library.error())) continue;
+    if (!library && lacks_driver(library.error())) {
+      loaded.complete = false;
+      continue;
+    }
     if (!library && is_absence(library.error())) observe_adding("cudnn", loader, missing_name(library.error()));
-    if (!library && !is_absence(library.error())) observe_unshadowing(loader, front, name_of(front.path()));
+    if (!library && !is_absence(library.error()))
+      observe_unshadowing(loader, front, name_of(front.path()), loaded.shadowing);
     if (!library)
       throw cudnn_state(state_of_unloaded_part(library.error()), failed(soname + " does not load: " + library.error()));
-    loaded.emplace_back(part, std::move(library));
+    if (part.name == "graph") add_parts_named_in(library.path(), parts);
+    loaded.libraries.push_back(std::move(library));
   }
-  for (const auto& [part, library] : loaded) {
-    if (part.version_check == nullptr || library.find(part.version_check) == nullptr) continue;
-    if (library.call<cudnnStatus_t()>(part.version_check) != CUDNN_STATUS_SUCCESS) {
-      observe_unshadowing(loader, front, name_of(front.path()));
-      throw cudnn_state("mixed",
-                        failed(library.path() + " is from a different release than the sub-libraries that it uses"));
+  return loaded;
+}
+
+// Each of the next three returns a description of the mix of releases that it finds; empty if it finds none.
+std::string mix_by_version_checks(const LoadedParts& parts) {
+  for (const Library& library : parts.libraries) {
+    for (const std::string& name : functions_of(library)) {
+      if (name.ends_with("VersionCheck") && library.call<cudnnStatus_t()>(name.c_str()) != CUDNN_STATUS_SUCCESS)
+        return library.path() + " is from a different release than the sub-libraries that it uses";
     }
   }
+  return "";
+}
+
+// The engines have no version check to call. cuDNN 9 checks them when it finalizes its first backend descriptor.
+std::string mix_by_backend(const Library& front) {
+  constexpr int version_mismatch = 1002;  // cuDNN 8's header has no name for it.
+  if (front.find("cudnnBackendFinalize") == nullptr) return "";
+  cudnnBackendDescriptor_t addition = nullptr;
+  if (PROBE_CALL(front, cudnnBackendCreateDescriptor, CUDNN_BACKEND_POINTWISE_DESCRIPTOR, &addition) !=
+      CUDNN_STATUS_SUCCESS) {
+    return "";
+  }
+  const cudnnPointwiseMode_t mode = CUDNN_POINTWISE_ADD;
+  const cudnnDataType_t type = CUDNN_DATA_FLOAT;
+  PROBE_CALL(front, cudnnBackendSetAttribute, addition, CUDNN_ATTR_POINTWISE_MODE, CUDNN_TYPE_POINTWISE_MODE, 1, &mode);
+  PROBE_CALL(front, cudnnBackendSetAttribute, addition, CUDNN_ATTR_POINTWISE_MATH_PREC, CUDNN_TYPE_DATA_TYPE, 1, &type);
+  if (static_cast<int>(PROBE_CALL(front, cudnnBackendFinalize, addition)) != version_mismatch) return "";
+  std::array<char, 512> reason{};
+  front.call<void(char*, std::size_t)>("cudnnGetLastErrorString", reason.data(), reason.size() - 1);
+  // Newer releases name both sub-libraries in the first sentence, and then give advice.
+  std::string named;
+  RE2::PartialMatch(reason.data(), R"(mismatch(: .*?)(?:\. |$))", &named);
+  return "cuDNN finds that its sub-libraries are from different releases" + named;
+}
+
+// libcudnn_ext carries no version, and passes its own check in any company. An older one shows only by lacking a
+// function that the main library forwards to it.
+std::string mix_by_functions(const Library& front, const LoadedParts& parts) {
+  // A whole older cuDNN behind a newer main library lacks functions too, but is consistent, and works.
+  if (folder_of(parts.libraries.at(0).path()) != folder_of(front.path())) return "";
+  for (const std::string& name : functions_of(front)) {
+    const auto defines = [&](const Library& part) { return part.find(name.c_str()) != nullptr; };
+    if (std::none_of(parts.libraries.begin(), parts.libraries.end(), defines))
+      return "a sub-library is from an older release than " + front.path() + ": none of them has " + name;
+  }
+  return "";
+}
+
+void check_parts(const Loader& loader, const Library& front, int major) {
+  const LoadedParts parts = load_parts(loader, front, major);
+  std::string mix = mix_by_version_checks(parts);
+  if (mix.empty() && major >= 9 && parts.complete) mix = mix_by_backend(front);
+  if (mix.empty() && major >= 9 && parts.complete) mix = mix_by_functions(front, parts);
+  if (mix.empty()) return;
+  observe_unshadowing(loader, front, name_of(front.path()), parts.shadowing);
+  throw cudnn_state("mixed", failed(mix));
 }
 
 // Calling the library could abort, so its major version is inferred from its exports. Returns 0 for 7 or older.
@@ -130,6 +225,7 @@ int major_of(const Library& front) {
 
 Verdict cudnn_load(const Request& request) {
   const Loader loader(request);
+  setenv("CUDA_VISIBLE_DEVICES", "", 1);  // This probe is passive, whatever cuDNN does as it starts.
   std::string soname = wanted_cudnn(request, loader);
   observe("cudnn.faithful", loader.faithful() ? "true" : "false");
   if (!soname.empty()) observe("cudnn.wanted", soname);
@@ -153,7 +249,7 @@ Verdict cudnn_load(const Request& request) {
     return cudnn_state(is_absence(front.error()) ? "part-missing" : "broken",
                        failed(soname + " does not load: " + front.error()));
   observe("cudnn.path", front.path());
-  load_parts(loader, front, major_of(front));
+  check_parts(loader, front, major_of(front));
   const CudnnVersion version = cudnn_version(front);
   observe("cudnn.version", version.text);
   // The version comes from the first sub-library, which may be in a different directory from the main library.
