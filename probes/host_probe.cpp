@@ -7,19 +7,17 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
-#include <filesystem>
 #include <fstream>
 #include <optional>
 #include <set>
 
+#include "host_memory.h"
 #include "kernel_log.h"
 #include "paths.h"
 #include "probes.h"
 
 namespace probe {
 namespace {
-
-namespace fs = std::filesystem;
 
 std::string gibibytes(std::uint64_t bytes) {
   return bytes < 1ULL << 30U ? std::to_string(bytes >> 20U) + " MiB" : std::to_string(bytes >> 30U) + " GiB";
@@ -34,30 +32,13 @@ std::uint64_t observe_space(const std::string& name, const char* folder) {
   return space.f_blocks * space.f_frsize;
 }
 
-// Returns the number after `key` in a file of keys and numbers, or the first number if `key` is empty.
-std::optional<std::uint64_t> number_in(const fs::path& path, const std::string& key = "") {
-  std::ifstream file(path);
-  for (std::string word; !key.empty() && file >> word && word != key;) continue;
-  std::uint64_t number = 0;
-  return file >> number ? std::optional(number) : std::nullopt;
-}
-
-// Returns the lowest memory limit of this process's cgroup and its ancestors. In a container, the mount's root is the
-// cgroup itself.
+// Returns the lowest memory limit of this process's cgroup and its ancestors.
 std::optional<std::uint64_t> observe_cgroup(std::uint64_t memory) {
   std::optional<std::uint64_t> lowest;
   std::optional<std::uint64_t> kills;
-  std::ifstream groups("/proc/self/cgroup");
-  for (std::string line; std::getline(groups, line);) {
-    const bool unified = line.starts_with("0::");
-    if (!unified && line.find(":memory:") == std::string::npos) continue;
-    const fs::path mount = unified ? "/sys/fs/cgroup" : "/sys/fs/cgroup/memory";
-    for (fs::path group = line.substr(line.find(":/") + 2);; group = group.parent_path()) {
-      const auto limit = number_in(mount / group / (unified ? "memory.max" : "memory.limit_in_bytes"));
-      if (limit && *limit < lowest.value_or(memory)) lowest = limit;
-      if (!kills) kills = number_in(mount / group / (unified ? "memory.events" : "memory.oom_control"), "oom_kill");
-      if (!group.has_relative_path()) break;
-    }
+  for (const MemoryCgroup& group : memory_cgroups()) {
+    if (group.limit && *group.limit < lowest.value_or(memory)) lowest = group.limit;
+    if (!kills) kills = group.oom_kills;
   }
   if (lowest) observe("host.memory_limit", std::to_string(*lowest));
   if (kills) observe("host.oom_kills", std::to_string(*kills));

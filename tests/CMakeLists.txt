@@ -71,6 +71,13 @@ function(mock name soname)
 endfunction()
 mock(cuda libcuda.so.1)
 mock(nvml libnvidia-ml.so.1)
+# Not every toolkit has nvml.h, so scripts/setup unpacks NVIDIA's Python package of it into the user's cache.
+find_path(NVML_INCLUDE_DIR nvml.h HINTS $ENV{XDG_CACHE_HOME} $ENV{HOME}/.cache ${CUDA_INCLUDE_DIR}
+          PATH_SUFFIXES checkfail/nvml/nvidia/cu13/include)
+if(NOT NVML_INCLUDE_DIR)
+  message(FATAL_ERROR "The tests need nvml.h. Run `scripts/setup quick` to get it, or set NVML_INCLUDE_DIR.")
+endif()
+target_include_directories(mock_nvml SYSTEM PRIVATE ${NVML_INCLUDE_DIR})
 mock(cublas libcublas.so.12)
 mock(cudnn libcudnn.so.7)
 target_compile_definitions(mock_cudnn PRIVATE MOCK_VERSION=7605)

@@ -1,7 +1,9 @@
 #include "gpu/cuda_driver.h"
 
+#include <algorithm>
 #include <array>
 
+#include "host_memory.h"
 #include "paths.h"
 
 namespace probe {
@@ -10,20 +12,56 @@ namespace {
 // A context and a cuDNN handle take several hundred MiB, and the job on the GPU may be about to need that memory.
 constexpr std::uint64_t least_free_bytes = 3ULL << 29U;
 
-std::string why_unusable(const Library& cuda, int ordinal, const Nvml& nvml) {
-  CUdevice device = 0;
+// An integrated GPU's memory is the host's, which must also hold the libraries, and running out of it kills processes.
+constexpr std::uint64_t least_free_host_bytes = 2 * least_free_bytes;
+
+void check_query(const Library& cuda, CUresult result) {
+  if (result != CUDA_SUCCESS) throw failed("querying a GPU returned " + cuda_error_text(cuda, result));
+}
+
+int attribute_of(const Library& cuda, CUdevice device, CUdevice_attribute attribute) {
+  int value = 0;
+  check_query(cuda, PROBE_CALL(cuda, cuDeviceGetAttribute, &value, attribute, device));
+  return value;
+}
+
+// Returns NVML's name for the MIG instance that CUDA gave this process; empty if the driver predates CUDA 11.4.
+std::string mig_uuid(const Library& cuda, CUdevice device) {
+  CUuuid uuid{};
+  if (cuda.find("cuDeviceGetUuid_v2") == nullptr || PROBE_CALL(cuda, cuDeviceGetUuid_v2, &uuid, device) != CUDA_SUCCESS)
+    return "";
+  constexpr std::string_view digits = "0123456789abcdef";
+  std::string text = "MIG";
+  for (std::size_t i = 0; i < sizeof uuid.bytes; ++i) {
+    if (i == 0 || i == 4 || i == 6 || i == 8 || i == 10) text += '-';
+    const auto byte = static_cast<unsigned char>(uuid.bytes[i]);
+    text += {digits[byte / 16], digits[byte % 16]};
+  }
+  return text;
+}
+
+std::string why_too_full(std::uint64_t free, std::uint64_t least) {
+  return free < least ? "has only " + std::to_string(free >> 20U) + " MiB free" : "";
+}
+
+std::string why_unusable(const Library& cuda, CUdevice device, const Nvml& nvml) {
+  if (attribute_of(cuda, device, CU_DEVICE_ATTRIBUTE_COMPUTE_MODE) != CU_COMPUTEMODE_DEFAULT)
+    return "is in exclusive or prohibited mode";
+  // NVML reports no memory on a DGX Spark, and older Jetsons have no NVML.
+  if (attribute_of(cuda, device, CU_DEVICE_ATTRIBUTE_INTEGRATED) != 0)
+    return why_too_full(available_host_memory(), least_free_host_bytes);
   std::array<char, 32> bus{};
-  CUresult result = PROBE_CALL(cuda, cuDeviceGet, &device, ordinal);
-  if (result == CUDA_SUCCESS)
-    result = PROBE_CALL(cuda, cuDeviceGetPCIBusId, bus.data(), static_cast<int>(bus.size()), device);
-  if (result != CUDA_SUCCESS)
-    throw failed("querying GPU " + std::to_string(ordinal) + " returned " + cuda_error_text(cuda, result));
-  const auto gpu = nvml.gpu_at(bus.data());
+  check_query(cuda, PROBE_CALL(cuda, cuDeviceGetPCIBusId, bus.data(), static_cast<int>(bus.size()), device));
+  auto gpu = nvml.gpu_at(bus.data());
   // A whole GPU's free memory does not show how much one MIG instance has.
+  if (!gpu || !gpu->memory || gpu->mig) gpu = nvml.gpu_called(mig_uuid(cuda, device));
   if (!gpu || !gpu->memory || gpu->mig) return "may be in use, and NVML cannot report its free memory";
-  if (gpu->mode.value_or(Nvml::Mode::shared) != Nvml::Mode::shared) return "is in exclusive or prohibited mode";
-  const std::uint64_t free = gpu->memory->free;
-  return free < least_free_bytes ? "has only " + std::to_string(free >> 20U) + " MiB free" : "";
+  return why_too_full(gpu->memory->free, least_free_bytes);
+}
+
+int capability_of(const Library& cuda, CUdevice device) {
+  return attribute_of(cuda, device, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) * 10 +
+         attribute_of(cuda, device, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
 }
 
 }  // namespace
@@ -46,8 +84,11 @@ UsableGpus usable_gpus(const Loader& loader) {
   const Nvml nvml(loader.open("libnvidia-ml.so.1"));
   UsableGpus gpus;
   for (int ordinal = 0; ordinal < count; ++ordinal) {
-    const std::string reason = why_unusable(cuda, ordinal, nvml);
+    CUdevice device = 0;
+    check_query(cuda, PROBE_CALL(cuda, cuDeviceGet, &device, ordinal));
+    const std::string reason = why_unusable(cuda, device, nvml);
     if (reason.empty()) {
+      gpus.lowest_capability = std::min(gpus.lowest_capability, capability_of(cuda, device));
       gpus.ordinals.push_back(ordinal);
     } else {
       gpus.left_alone.push_back("GPU " + std::to_string(ordinal) + " " + reason);
@@ -79,6 +120,8 @@ void Gpu::check(CUresult result, const std::string& call) const {
 }
 
 std::size_t Gpu::free_bytes() const {
+  // There, cuMemGetInfo counts the page cache as used, and knows nothing of cgroups.
+  if (attribute_of(cuda_, device_, CU_DEVICE_ATTRIBUTE_INTEGRATED) != 0) return available_host_memory();
   std::size_t free = 0;
   std::size_t total = 0;
   PROBE_CUDA(*this, cuMemGetInfo, &free, &total);

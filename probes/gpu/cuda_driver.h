@@ -2,6 +2,7 @@
 
 #include <cuda.h>
 
+#include <climits>
 #include <string>
 #include <vector>
 
@@ -18,6 +19,7 @@ std::string cuda_error_text(const Library& cuda, CUresult result);
 struct UsableGpus {
   std::vector<int> ordinals;            // Those in default compute mode with enough free memory.
   std::vector<std::string> left_alone;  // Why each of the others was skipped.
+  int lowest_capability = INT_MAX;      // Among the usable ones; 70 for 7.0.
 };
 
 // Creates no context. Throws a `skipped` Verdict if no GPU is usable.

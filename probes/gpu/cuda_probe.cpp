@@ -1,8 +1,10 @@
+#include <algorithm>
 #include <array>
 #include <cstdlib>
 #include <memory>
 
 #include "device_probes.h"
+#include "framework_build.h"
 #include "gpu/known_answer.h"
 #include "paths.h"
 
@@ -47,15 +49,40 @@ void run_kernel(Gpu& gpu) {
   check_results(gpu.download<float>(memory, threads), values, "cuda.wrong", "in a small kernel");
 }
 
-// Opens the cuBLAS that the program links, or else the newest that the driver supports: a newer one would fail even on
-// a healthy GPU.
-Library open_cublas(const Loader& loader) {
+// Opens the environment's own copy, which a framework that this probe does not know may load by its path.
+Library open_own_cublas(const Loader& loader, const std::string& soname) {
+  if (!loader.bundled(soname).empty()) return loader.open(soname);
+  for (const char* folder : {"nvidia/cu*/lib/", "@prefix/lib/"}) {
+    const std::vector<std::string> files = loader.installation().find(folder + soname);
+    if (!files.empty()) return Library::open(files[0]);
+  }
+  return {};
+}
+
+// Returns the newest major release of CUDA that has code for a compute capability.
+int newest_cuda_for(int capability) {
+  if (capability < 35) return 10;
+  if (capability < 50) return 11;
+  return capability < 75 ? 12 : INT_MAX;
+}
+
+// Opens the cuBLAS that the program links or was built for. Where that is unknown, any choice is the probe's own, and
+// must not fail on a healthy machine: it is one that the driver and the GPUs support, and the environment's if
+// possible.
+Library open_cublas(const Request& request, const Loader& loader, const UsableGpus& gpus) {
   if (const std::string needed = loader.needed("libcublas.so"); !needed.empty()) return loader.open(needed);
+  constexpr int oldest = 10;
+  const auto soname = [](int major) { return "libcublas.so." + std::to_string(major); };
+  if (const int built = std::atoi(built_for_cuda(request, loader.installation()).c_str()); built >= oldest) {
+    const Library cublas = loader.open(soname(built));
+    return cublas ? cublas : open_own_cublas(loader, soname(built));
+  }
   int version = 0;
   PROBE_CALL(loader.open("libcuda.so.1"), cuDriverGetVersion, &version);
+  const int newest = std::min(version / 1000, newest_cuda_for(gpus.lowest_capability));
   Library cublas;
-  for (int major = version / 1000; !cublas && major >= 10; --major)
-    cublas = loader.open("libcublas.so." + std::to_string(major));
+  for (int major = newest; !cublas && major >= oldest; --major) cublas = open_own_cublas(loader, soname(major));
+  for (int major = newest; !cublas && major >= oldest; --major) cublas = loader.open(soname(major));
   return cublas;
 }
 
@@ -116,7 +143,7 @@ Verdict cuda(const Request& request) {
   const Loader loader(request);
   setenv("CUDA_CACHE_DISABLE", "1", 1);  // The driver would store the compiled kernel in the user's home.
   const UsableGpus gpus = usable_gpus(loader);
-  const Library cublas = open_cublas(loader);
+  const Library cublas = open_cublas(request, loader, gpus);
   if (cublas) observe("cuda.cublas", cublas.path());
   std::vector<std::string> faults;
   for (const int ordinal : gpus.ordinals) {

@@ -6,6 +6,7 @@
 #include <cstdio>
 #include <cstring>
 #include <fstream>
+#include <numeric>
 #include <sstream>
 #include <vector>
 
@@ -25,7 +26,7 @@ std::vector<CUdevice> visible_gpus() {
 }  // namespace
 
 CUresult cuDriverGetVersion(int* version) {
-  *version = 12040;
+  *version = std::stoi(setting("MOCK_CUDA", "12040"));
   return behaves("stub") ? CUDA_ERROR_STUB_LIBRARY : CUDA_SUCCESS;
 }
 
@@ -60,15 +61,33 @@ CUresult cuDeviceGetPCIBusId(char* id, int size, CUdevice device) {
   return CUDA_SUCCESS;
 }
 
-CUresult cuDeviceGetAttribute(int* value, CUdevice_attribute attribute, CUdevice) {
-  *value = attribute == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR ? 7 : 5;
+// A MIG instance's UUID is 00010203-0405-0607-0809-0a0b0c0d0eff.
+CUresult cuDeviceGetUuid_v2(CUuuid* uuid, CUdevice) {
+  std::iota(std::begin(uuid->bytes), std::end(uuid->bytes), char{0});
+  uuid->bytes[15] = behaves("mig-unknown") ? '\0' : '\xff';
+  return CUDA_SUCCESS;
+}
+
+CUresult cuDeviceGetAttribute(int* value, CUdevice_attribute attribute, CUdevice device) {
+  const int capability = std::stoi(setting("MOCK_CAPABILITY", "75"));
+  const bool is_last = device == gpu_count() - 1;
+  *value = 0;
+  if (attribute == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) *value = capability / 10;
+  if (attribute == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR) *value = capability % 10;
+  if (attribute == CU_DEVICE_ATTRIBUTE_INTEGRATED) *value = behaves("integrated");
+  if (attribute == CU_DEVICE_ATTRIBUTE_COMPUTE_MODE && is_last && behaves("exclusive"))
+    *value = CU_COMPUTEMODE_EXCLUSIVE_PROCESS;
+  if (attribute == CU_DEVICE_ATTRIBUTE_COMPUTE_MODE && is_last && behaves("prohibited"))
+    *value = CU_COMPUTEMODE_PROHIBITED;
   return CUDA_SUCCESS;
 }
 
 CUresult cuDevicePrimaryCtxRetain(CUcontext*, CUdevice device) {
   current = device;
   // Such a GPU must not be touched.
-  if (device == gpu_count() - 1 && (behaves("full") || behaves("exclusive"))) std::abort();
+  for (const char* taken : {"full", "exclusive", "mig-full", "mig-unknown"}) {
+    if (device == gpu_count() - 1 && behaves(taken)) std::abort();
+  }
   return breaks(__func__) ? CUDA_ERROR_UNKNOWN : CUDA_SUCCESS;
 }
 

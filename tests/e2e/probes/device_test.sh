@@ -197,6 +197,52 @@ MOCK_GPUS=2 MOCK=wrong-kernel probe cuda
 expect "the GPU that computes wrongly is named" 'says("cuda"; "failed: GPU 1: 1 of 256") and saw("cuda.faulty") == "1"'
 MOCK_GPUS=2 MOCK=full probe cuda
 expect "a full GPU is left alone" 'says("cuda"; "passed.*on 1 GPU; GPU 1 has only 100 MiB free")'
+for kind in mig mig-in-container; do
+  MOCK=$kind probe cuda cudnn.create
+  expect "a MIG instance is tested ($kind)" 'says("cuda"; "^passed") and says("cudnn.create"; "^passed")'
+done
+MOCK=mig-full probe cuda
+expect "a full instance of an empty GPU is left alone" 'says("cuda"; "skipped.*only 100 MiB free")'
+MOCK=mig-unknown probe cuda
+expect "and so is one that NVML does not know" 'says("cuda"; "skipped.*cannot report")'
+MOCK=exclusive probe cuda
+expect "and an exclusive GPU" 'says("cuda"; "skipped.*exclusive")'
+
+# integrated AVAILABLE_MIB CGROUP_LIMIT. The cgroup has 4 GiB charged, half of it page cache.
+integrated() {
+  printf 'MemFree: 1024 kB\nMemAvailable: %d kB\n' $(($1 << 10)) >meminfo
+  mkdir -p cgroup/memory
+  echo "$2" | tee cgroup/memory.max >cgroup/memory/memory.limit_in_bytes
+  echo $((4 << 30)) | tee cgroup/memory.current >cgroup/memory/memory.usage_in_bytes
+  printf '%s 2147483648\n' inactive_file total_inactive_file | tee cgroup/memory.stat >cgroup/memory/memory.stat
+  MOCK=integrated bwrap --dev-bind / / --ro-bind meminfo /proc/meminfo --ro-bind cgroup /sys/fs/cgroup \
+    "$checkfail" probe cuda --program /bin/true --format json >report.json
+}
+integrated 8000 max
+expect "an integrated GPU is tested, though NVML reports no memory" 'says("cuda"; "^passed")'
+integrated 2000 max
+expect "but not if the host is short of memory" 'says("cuda"; "skipped.*only 2000 MiB free")'
+integrated 8000 $((4 << 30))
+expect "or the cgroup is" 'says("cuda"; "skipped.*only 2048 MiB free")'
+
+mkdir toolkit
+cp "$mocks/libcublas.so.12" toolkit/libcublas.so.13
+with_13() { MOCK_CUDA=13000 LD_LIBRARY_PATH=$work/toolkit:$mocks "$checkfail" probe cuda --format json "$@" >report.json; }
+with_13 --program /bin/true
+expect "with nothing to go by, the newest cuBLAS is used" 'saw("cuda.cublas") | endswith(".so.13")'
+MOCK_CAPABILITY=70 with_13 --program /bin/true
+expect "but not one that has dropped the GPU" 'saw("cuda.cublas") | endswith(".so.12")'
+python3 -m venv --without-pip env
+site=$(echo "$work"/env/lib/python3*/site-packages)
+mkdir -p "$site/nvidia/cublas/lib" "$site/torch"
+cp "$mocks/libcublas.so.12" "$site/nvidia/cublas/lib"
+with_13 --python env/bin/python
+expect "the environment's comes before the system's" 'saw("cuda.cublas") | endswith("nvidia/cublas/lib/libcublas.so.12")'
+rm -r "$site/nvidia"
+echo "cuda = '12.6'" >"$site/torch/version.py"
+with_13 --python env/bin/python
+expect "and the framework's CUDA release decides" 'saw("cuda.cublas") | endswith(".so.12")'
+
 MOCK=wrong-product probe cuda
 expect "a wrong product is found" 'says("cuda"; "failed: GPU 0: 1 of 1024") and saw("cuda.step") == "cublas"'
 for pair in cuDevicePrimaryCtxRetain/context cuModuleLoadData/kernel cuCtxSynchronize/kernel cublasCreate_v2/cublas; do
