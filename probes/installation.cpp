@@ -2,6 +2,7 @@
 
 #include <fnmatch.h>
 
+#include <algorithm>
 #include <array>
 #include <cstdio>
 #include <cstdlib>
@@ -72,12 +73,15 @@ std::vector<std::string> Installation::program_files() const {
     folders.insert(folders.end(), more.begin(), more.end());
   }
   std::vector<std::string> files{program_};
-  for (const std::string& needed : elf->needed) {
-    for (const std::string& folder : folders) {
-      std::error_code ignored;
-      if (!fs::exists(fs::path(folder) / needed, ignored)) continue;
-      files.push_back(fs::path(folder) / needed);
-      break;
+  // Dependencies of dependencies count too: llama.cpp's programs link libggml, and that links the CUDA backend.
+  for (std::size_t next = 0; next < files.size(); ++next) {
+    const ElfFile library = read_elf(files[next]).value_or(ElfFile());
+    for (const std::string& needed : library.needed) {
+      const auto has_it = [&](const std::string& folder) { return is_file(fs::path(folder) / needed); };
+      const auto folder = std::find_if(folders.begin(), folders.end(), has_it);
+      if (folder == folders.end()) continue;
+      const std::string file = fs::path(*folder) / needed;
+      if (std::find(files.begin(), files.end(), file) == files.end()) files.push_back(file);
     }
   }
   return files;

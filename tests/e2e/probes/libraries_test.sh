@@ -98,6 +98,22 @@ expect "PTX runs on a later GPU" 'saw("build.fits") == "true" and cause("build.g
 kernels 2 4096
 expect "a damaged fat binary proves nothing" 'saw("build.fits") == null'
 
+# GPU builds, laid out as the real ones are.
+fat='char code[16] __attribute__((section(".nv_fatbin"), used));'
+library runtime/libcudart.so.11.0 ''
+library llama/lib/libggml-cuda.so.0 "$fat" runtime/libcudart.so.11.0
+library llama/lib/libggml.so.0 '' llama/lib/libggml-cuda.so.0
+library llama/bin/llama-server '' llama/lib/libggml.so.0
+chmod +x llama/bin/llama-server
+"$checkfail" probe framework.build --program llama/bin/llama-server --format json >report.json
+expect "a backend that is linked indirectly is found" 'says("framework.build"; "llama.cpp, a GPU build for CUDA 11$")'
+mkdir -p builds/vllm builds/mxnet
+cp llama/lib/libggml-cuda.so.0 builds/vllm/_C_stable_libtorch.abi3.so
+cp llama/lib/libggml-cuda.so.0 builds/mxnet/libmxnet.so
+PYTHONPATH=$work/builds "$checkfail" probe framework.build "${in_env[@]}" --format json >report.json
+expect "vLLM's kernels are found under their newer name" 'saw("vllm.build.flavour") == "gpu"'
+expect "every CUDA 11 has the soname 11.0, which gives no minor release" 'saw("mxnet.build.cuda") == "11"'
+
 [[ -e $mocks/libcuda.so.1 ]] || exit 0 # The rest needs CUDA's headers.
 
 # loader: a wheel as PyTorch's, whose RPATH does not reach past a library with a RUNPATH.
@@ -137,15 +153,50 @@ expect "a cuDNN older than the build's" 'cause("library.cudnn-mismatch").confide
 diagnose "$loaded 7.6.9." --program /bin/true
 expect "the patch does not matter" 'probe("cudnn.load").status == "passed"'
 
-# As in cuDNN 9.28, one part links the driver's library.
-library nine/libcudnn.so.9 'extern "C" int cudnnGraphVersionCheck() { return 0; }
-extern "C" long cudnnGetVersion() { return 92800; }'
-for part in graph ops cnn adv heuristic engines_precompiled; do library "nine/libcudnn_$part.so.9" ''; done
-library nine/libcudnn_engines_runtime_compiled.so.9 '' -L"$mocks" -l:libcuda.so.1
+# A cuDNN 9 whose main and graph libraries each name a sub-library that 9.0 did not have.
+api='extern "C" { int cudnnGraphVersionCheck() { return 0; } long cudnnGetVersion() { return 92800; }
+int cudnnBackendCreateDescriptor() { return 0; } int cudnnBackendSetAttribute() { return 0; }
+int cudnnBackendFinalize() { return __builtin_strcmp(getenv("ENGINES") ?: "", "older") ? 0 : 1002; }
+void cudnnGetLastErrorString(char* text) { __builtin_strcpy(text, "version mismatch: tensor_ir 9.27.0. Check it."); } }'
+api="#include <stdlib.h>
+$api"
+added='extern "C" void cudnnAddedLater() {}'
+library nine/libcudnn.so.9 "$api $added const char* part = \"libcudnn_ext.so\";"
+library nine/libcudnn_graph.so.9 "$api const char* part = \"libcudnn_engines_tensor_ir.so\";"
+library nine/libcudnn_ext.so.9 "$added"
+g++ -x c++ -shared -o empty.so /dev/null
+for part in ops cnn adv heuristic engines_{precompiled,runtime_compiled,tensor_ir}; do cp empty.so "nine/libcudnn_$part.so.9"; done
+echo damaged >nine/libcudnn_leftover.so.9
 library needs-nine '' -Lnine -l:libcudnn.so.9
 chmod +x needs-nine
-LD_LIBRARY_PATH=$work/nine "$checkfail" probe cudnn.load --program "$work/needs-nine" --format json >report.json
+load_nine() {
+  LD_LIBRARY_PATH=$work/nine "$checkfail" probe cudnn.load --program "$work/needs-nine" --format json >report.json
+}
+load_nine
+expect "the sub-libraries are those that the files name" \
+  'says("cudnn.load"; "^passed.*9 sub-libraries") and saw("cudnn.part.ext") and saw("cudnn.part.engines_tensor_ir")'
+ENGINES=older load_nine
+expect "cuDNN's own check of its engines is heard" 'saw("cudnn.state") == "mixed" and says("cudnn.load"; "tensor_ir 9.27.0$")'
+cp empty.so nine/libcudnn_ext.so.9
+load_nine
+expect "a sub-library that lacks a function is older" 'saw("cudnn.state") == "mixed" and says("cudnn.load"; "cudnnAddedLater")'
+# As in recent wheels, the main library has an RPATH, and the graph library a RUNPATH, which LD_LIBRARY_PATH overrides.
+cp -r nine wheel
+library wheel/libcudnn.so.9 "$api" "-Wl,--disable-new-dtags,-rpath,$work/wheel"
+library wheel/libcudnn_graph.so.9 "$api const char* part = \"libcudnn_heuristic.so\";" "-Wl,--enable-new-dtags,-rpath,$work/wheel"
+library needs-wheel '' wheel/libcudnn.so.9 "-Wl,--disable-new-dtags,-rpath,$work/wheel"
+chmod +x needs-wheel
+ENGINES=older LD_LIBRARY_PATH=$work/nine "$checkfail" probe cudnn.load --program "$work/needs-wheel" --format json >report.json
+expect "each sub-library is searched for as by the library that opens it" \
+  '(saw("cudnn.part.ops") | contains("/wheel/")) and (saw("cudnn.part.heuristic") | contains("/nine/")) and (saw("cudnn.drop") | endswith("/nine"))'
+# As in cuDNN 9.28, one part links the driver's library.
+library nine/libcudnn_engines_runtime_compiled.so.9 '' -L"$mocks" -l:libcuda.so.1
+library nine/libcudnn_ext.so.9 "$added"
+load_nine
 expect "the driver's absence is no fault of cuDNN's" 'says("cudnn.load"; "^passed") and all(confirmed[]; . != "library.cudnn-missing")'
+library nine/libcudnn_graph.so.9 "$api const char* part = \"libcudnn_future.so\";"
+load_nine
+expect "a newer sub-library can be missing" 'saw("cudnn.state") == "part-missing" and says("cudnn.load"; "libcudnn_future")'
 
 insufficient="$frame
 RuntimeError: CUDA error: CUDA driver version is insufficient for CUDA runtime version"
