@@ -6,6 +6,7 @@
 #   planted  options of bwrap that plant the fault
 #   removed  those that stand in their place once it is removed
 #   tried    true if a tried fix is due
+#   symptom  for a program that needs a GPU to succeed, the text that a tried fix must remove from its output
 # It may define `repair`, for what options cannot undo. `runs=false` says that the program needs a GPU to succeed.
 # shellcheck disable=SC2034,SC2154,SC2317
 
@@ -19,18 +20,21 @@ driver_575=$cache/driver-575/cuda-compat
 on_path=(--setenv LD_LIBRARY_PATH)
 
 python_of() {
+  need "$1"
   printf '%s\n' "${@:2}" >job.py
   program=("$cache/$1/bin/python" "$PWD/job.py")
 }
 
 fault_no_driver() {
   cause=driver.missing subject="PyTorch 2.5.1" runs=false
+  need driver-575
   python_of torch 'import torch' 'torch.zeros(1).cuda()'
   removed=("${on_path[@]}" "$driver_575")
 }
 
 fault_stub_driver() {
   cause=driver.stub-loaded subject="JAX 0.6.2" runs=false
+  need stub driver-575
   python_of jax 'import jax' 'jax.devices("cuda")'
   mkdir stubs
   ln -s "$cache"/stub/targets/*/lib/stubs/libcuda.so stubs/libcuda.so.1
@@ -40,6 +44,7 @@ fault_stub_driver() {
 
 fault_old_driver() {
   cause=driver.too-old subject="CUDA 13.0 program" runs=false
+  need cudart-13 driver-575 driver-595
   local runtime=("$cache"/cudart-13/targets/*/lib)
   g++ "$sources/count_devices.cpp" -o count-devices "${runtime[0]}/libcudart.so.13" "-Wl,-rpath,${runtime[0]}"
   program=("$PWD/count-devices")
@@ -50,6 +55,7 @@ fault_old_driver() {
 # No lab can add a GPU, so this is the one fault whose removal is played by the mock driver.
 fault_no_device() {
   cause=device.none-visible subject="TensorFlow 2.17.1" runs=false
+  need driver-575
   python_of tensorflow 'import tensorflow as tf' 'tf.config.set_soft_device_placement(False)' \
     'with tf.device("/GPU:0"):' '    tf.random.normal([2]) + 1'
   planted=("${on_path[@]}" "$driver_575")
@@ -59,6 +65,7 @@ fault_no_device() {
 # cuDNN 8 takes the place of the wheel's 9, which lies in a toolkit that is not on the loader's path.
 fault_cudnn_major_missing() {
   cause=library.cudnn-missing subject="PyTorch 2.5.1" tried=true
+  need tensorflow
   python_of torch 'import torch' 'print(torch.backends.cudnn.version())'
   mkdir -p toolkit/lib64
   planted=(--ro-bind "$torch_cudnn" "$PWD/toolkit/lib64" --setenv CUDA_HOME "$PWD/toolkit"
@@ -78,6 +85,7 @@ fault_sub_library_missing() {
 
 fault_sub_libraries_mixed() {
   cause=library.cudnn-mismatch subject="cuDNN 9.1 program" tried=true
+  need torch cudnn-9.0
   g++ "$sources/check_cudnn.cpp" -o check-cudnn "$torch_cudnn/libcudnn.so.9" "-Wl,-rpath,$torch_cudnn"
   program=("$PWD/check-cudnn")
   mkdir leftover
@@ -87,18 +95,21 @@ fault_sub_libraries_mixed() {
 
 fault_cudnn_shadowed() {
   cause=library.cudnn-mismatch subject="PyTorch 2.5.1" tried=true
+  need driver-575 cudnn-9.0
   python_of torch 'import torch' 'print(torch.backends.cudnn.version())'
   planted=("${on_path[@]}" "$driver_575:$cudnn_9_0")
 }
 
 fault_nvjitlink_mismatch() {
   cause=library.cuda-mismatch subject="PyTorch 2.5.1" tried=true
+  need nvjitlink-12.1
   python_of torch 'import torch'
   planted=("${on_path[@]}" "$cache/nvjitlink-12.1/lib")
 }
 
 fault_cpu_only_build() {
   cause=build.cpu-only subject="JAX 0.6.2" runs=false
+  need jax
   python_of jax-cpu 'import jax' 'jax.devices("gpu")'
   removed=(--ro-bind "$cache/jax/$wheels" "$cache/jax-cpu/$wheels")
 }
