@@ -23,10 +23,9 @@ namespace {
 
 // What cuDNN has for one operation.
 struct Answer {
-  std::string refusal;  // Why it is no valid operation at all.
-  std::size_t engines = 0;
+  std::string refusal;                   // Why it is no valid operation at all.
+  std::size_t engines = 0;               // Those with which a plan was built.
   std::optional<std::size_t> workspace;  // The least, among the precompiled engines' plans.
-  bool built = false;                    // A plan was built, or a kernel compiled.
   std::map<std::string, int> reasons;    // Why engines dropped out, and how many for each reason.
   std::string lacking;                   // What an engine lacked on this machine, so that it gave no answer.
 };
@@ -51,13 +50,12 @@ class Planner {
   Planner(const Library& cudnn, const GpuProfile& profile)
       : cudnn_(cudnn), device_(cudnn), target_(described_gpu(device_, profile)) {}
 
-  // Compiling a kernel takes seconds, so it is done only where `compile` asks for it and no other plan is there.
-  Answer ask(const Operation& operation, bool compile) const {
+  Answer ask(const Operation& operation) {
     Answer answer;
     PROBE_CUDNN(cudnn_, cudnnSetCallback, CUDNN_SEV_WARNING_EN | CUDNN_SEV_ERROR_EN, &answer, note_reasons);
     Backend backend(cudnn_);
     try {
-      plan(backend, describe(backend, operation), compile, answer);
+      plan(backend, describe(backend, operation), answer);
     } catch (const Verdict& error) {
       static const RE2 about_the_operation(
           R"(^(?:finalizing (?:a |the (?:convolution|operation|attention))|cudnnBackendSetAttribute).* gave CUDNN_STATUS_((?:BAD_PARAM|NOT_SUPPORTED)(?s:.*)))");
@@ -79,7 +77,7 @@ class Planner {
     return std::ranges::count(notes, CUDNN_BEHAVIOR_NOTE_RUNTIME_COMPILATION) > 0;
   }
 
-  void plan(Backend& backend, const std::vector<Descriptor>& nodes, bool compile, Answer& answer) const {
+  void plan(Backend& backend, const std::vector<Descriptor>& nodes, Answer& answer) {
     std::vector<Descriptor> to_compile;
     // Frameworks ask for the fallbacks too, when the first suggestions fail.
     for (const cudnnBackendHeurMode_t mode : {CUDNN_HEUR_MODE_INSTANT, CUDNN_HEUR_MODE_FALLBACK}) {
@@ -93,17 +91,20 @@ class Planner {
         }
       }
     }
-    answer.built = answer.engines > 0;
-    answer.engines += to_compile.size();
-    if (answer.built || !compile || to_compile.empty()) return;
-    // The inert driver refuses to load the kernel, which is the step after compiling it.
-    const cudnnStatus_t status = backend.try_to_finalize(plan_for(backend, target_, to_compile[0]));
-    answer.built = status == CUDNN_STATUS_SUCCESS || status == CUDNN_STATUS_EXECUTION_FAILED_CUDA_DRIVER;
+    // Compiling a kernel takes seconds, so it is done only where there is no other plan, and only a few times.
+    for (Descriptor engine : to_compile) {
+      if (answer.engines > 0) return;
+      if (compilations_left_-- <= 0) throw failed("too many would have to be compiled");
+      // The inert driver refuses to load the kernel, which is the step after compiling it.
+      const cudnnStatus_t status = backend.try_to_finalize(plan_for(backend, target_, engine));
+      answer.engines += status == CUDNN_STATUS_SUCCESS || status == CUDNN_STATUS_EXECUTION_FAILED_CUDA_DRIVER ? 1 : 0;
+    }
   }
 
   const Library& cudnn_;
   Backend device_;
   Target target_;
+  int compilations_left_ = 4;
 };
 
 void load_inert_driver() {
@@ -153,24 +154,20 @@ bool lacks_code(const Library& cudnn, unsigned capability) {
 // Most engines drop out of any operation, as they are for other GPUs or graphs. The reason that matters is the
 // commonest of those that the accepted change does away with.
 std::string decisive_reason(const Answer& failing, const Answer& accepted) {
-  static const RE2 names_only_a_call(R"([\w.:>-]+\([\w, ]*\))");
+  static const RE2 says_nothing(R"([\w.:>-]+\([\w, ]*\)|.*\bstatus\b.*)");  // It only passes another reason on.
   std::pair<int, std::string> best;
   for (const auto& [reason, count] : failing.reasons) {
-    if (accepted.reasons.contains(reason) || RE2::FullMatch(reason, names_only_a_call)) continue;
- if (count > best.first) best = {count, reason};
+    if (accepted.reasons.contains(reason) || RE2::FullMatch(reason, says_nothing)) continue;
+    if (count > best.first) best = {count, reason};
   }
   return best.second;
 }
 
 // Returns the answer to the change that it found; an empty one if there is none.
-Answer find_change(const Planner& planner, const Operation& operation) {
-  constexpr int max_compilations = 2;
-  int compilations = 0;
+Answer find_change(Planner& planner, const Operation& operation) {
   for (const Variation& variation : variations_of(operation)) {
-    Answer answer = planner.ask(variation.operation, compilations < max_compilations);
+    Answer answer = planner.ask(variation.operation);
     if (answer.engines == 0) continue;
-    ++compilations;
-    if (!answer.built) continue;
     observe("deviceless.change", variation.text);
     observe("deviceless.change_kind", variation.kind);
     return answer;
@@ -178,14 +175,15 @@ Answer find_change(const Planner& planner, const Operation& operation) {
   return {};
 }
 
-Verdict conclude_from(const Planner& planner, const Operation& operation, const std::string& gpu, bool assumed) {
-  const Answer answer = planner.ask(operation, false);
+Verdict conclude_from(Planner& planner, const Operation& operation, const std::string& gpu, bool assumed) {
+  const Answer answer = planner.ask(operation);
   if (assumed && answer.refusal.empty()) return skipped("it is valid, and the log does not name its GPU");
   if (answer.engines > 0) {
     observe("deviceless.state", "engines");
     observe("deviceless.engines", std::to_string(answer.engines));
     if (answer.workspace) observe("deviceless.workspace", std::to_string(*answer.workspace));
-    return passed("it has " + std::to_string(answer.engines) + (answer.engines == 1 ? " engine" : " engines") + " for the " + gpu + "; nothing was run");
+    return passed("it has " + std::to_string(answer.engines) + (answer.engines == 1 ? " engine" : " engines") +
+                  " for the " + gpu + "; nothing was run");
   }
   const bool refused = !answer.refusal.empty();
   if (!refused && !answer.lacking.empty())
@@ -194,7 +192,8 @@ Verdict conclude_from(const Planner& planner, const Operation& operation, const 
   const std::string reason = refused ? answer.refusal : decisive_reason(answer, accepted);
   observe("deviceless.state", refused ? "refused" : "no-engine");
   if (!reason.empty()) observe("deviceless.reason", reason);
-  return failed((refused ? "it is refused" : "it has no engine for the " + gpu) + (reason.empty() ? "" : ": " + reason));
+  return failed((refused ? "it is refused" : "it has no engine for the " + gpu) +
+                (reason.empty() ? "" : ": " + reason));
 }
 
 Verdict ask_cudnn(const Request& request, const Operation& operation, const GpuProfile& profile) {
@@ -206,7 +205,7 @@ Verdict ask_cudnn(const Request& request, const Operation& operation, const GpuP
   constexpr std::size_t first_with_attention = 91300;
   if (attention && PROBE_CALL(cudnn, cudnnGetVersion) < first_with_attention)
     return skipped("cuDNN " + version.text + " has no operation for attention as a whole");
-  const Planner planner(cudnn, profile);
+  Planner planner(cudnn, profile);
   load_companions(loader, cudnn, version);
   observe("deviceless.cudnn", version.text);
   // An invalid operation is refused for any GPU. This machine's stands for the log's only if the crash was here.

@@ -123,7 +123,7 @@ CASES = {
     "groups that do not divide": (
         A100, *(pytorch("HALF", w=(k, 16, 3, 3), groups=4) for k in (66, 68)), "% g", "64 in and 68 out",
     ),
-    "a broadcast input": (A100, pytorch("HALF", steps=(0, 0, 0, 0)), pytorch("HALF"), "", "contiguous"),
+    "a flipped input": (A100, pytorch("HALF", steps=(200704, 3136, -56, 1)), pytorch("HALF"), "< 0", "contiguous"),
     "int8 backward data": (A100, *(xla_convolution(t, "convBackwardInput") for t in ("s8", "f16")), "", "use float16"),
     "fused float64": (A100, *(xla_convolution(t, "convBiasActivationForward") for t in ("f64", "f32")), "", "apart"),
     "float8 on Ampere": (A100, xla_convolution("f8e4m3fn"), xla_convolution("f16"), "", "use float16"),
