@@ -114,7 +114,7 @@ class Collector : public Listener {
                });
       if (!candidates.empty() && is(LineKind::quoted, line.text)) return;
       if ((dumps.reading() || !quiet_) && dumps.take(line)) return;
-      if ((graphs.reading() || !quiet_) && graphs.take(line.text)) return;
+      if (!quiet_ && graphs.take(line.text)) return;
       if (net.reading() || !quiet_) net.read(line.text);
       quiet_ ? parser.read_quiet(line) : parser.read(line);
       facts_.read(line, name, candidates);
@@ -137,7 +137,7 @@ class Collector : public Listener {
                      {triggers_in, add_line,
                       [&] {
                         return parser.awake() || pasted.reading() || timeline.awake() || divergence.awake() ||
-                               dumps.reading() || graphs.reading() || net.reading();
+                               dumps.reading() || net.reading();
                       },
                       options_.progress});
     }

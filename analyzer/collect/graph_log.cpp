@@ -8,8 +8,6 @@
 namespace checkfail {
 namespace {
 
-constexpr std::size_t max_graph_bytes = 1 << 20;
-
 std::string last_part(const std::string& name, std::string_view prefix) {
   return name.starts_with(prefix) ? name.substr(prefix.size()) : name;
 }
@@ -114,19 +112,6 @@ class LoggedGraph {
 }  // namespace
 
 bool GraphLog::take(std::string_view line) {
-  if (reading()) {
-    // Only the brace that ends the graph is not indented.
-    const bool inside = line.starts_with(' ') && partial_.size() < max_graph_bytes;
-    const bool ends = line.starts_with('}');
-    if (inside || ends) partial_ += line;
-    if (ends) last_ = partial_;
-    if (!inside) partial_.clear();
-    return inside || ends;
-  }
-  if (trim(line) == triggers[2]) {
-    partial_ = "{" + std::string(line);
-    return true;
-  }
   const bool whole = contains(line, triggers[0]) || (contains(line, triggers[1]) && contains(line, "io_data_type"));
   if (!whole || line.find('{') == std::string_view::npos) return false;
   last_ = line.substr(line.find('{'), line.rfind('}') + 1 - line.find('{'));

@@ -12,18 +12,16 @@ namespace checkfail {
 // fails, so that is the failed one.
 class GraphLog {
  public:
-  static constexpr std::array<std::string_view, 3> triggers{"\"operationGraph\":", "{\"context\":", "\"context\": {"};
+  static constexpr std::array<std::string_view, 2> triggers{"\"operationGraph\":", "{\"context\":"};
 
-  // Returns whether the line is part of a graph.
+  // Returns whether the line is a graph.
   bool take(std::string_view line);
-  bool reading() const { return !partial_.empty(); }
 
   // Returns `convolution.*` or `attention.*`; only `convolution.source` for another graph; empty if there was none.
   Values facts() const;
 
  private:
   std::string last_;
-  std::string partial_;  // Older front ends print a graph over many lines.
 };
 
 }  // namespace checkfail

@@ -80,11 +80,11 @@ def api_log(dtype, operation="FORWARD", ports=("X", "W", "Y")):
     return f"i!     apiLog: type=json; val={graph};\n\n"
 
 
-def front_end(head_size, indent=None):
+def front_end(head_size):
     tensors = [{"data_type": None, "dim": [2, 8, 128, head_size], "name": n, "uid": i} for i, n in enumerate("QKV")]
     nodes = [{"inputs": {"Q": 0, "K": 1, "V": 2}, "tag": "SDPA"}]
     graph = {"context": {"io_data_type": "HALF"}, "nodes": nodes, "tensors": tensors}
-    text = json.dumps(graph, indent=indent, separators=(",", ": " if indent else ":"))
+    text = json.dumps(graph, separators=(",", ":"))
     return f"{text}\nRuntimeError: cuDNN Frontend error: [cudnn_frontend] Error: No execution plans support the graph.\n"
 
 
@@ -117,8 +117,8 @@ CASES = {
         T4, *(pytorch(t, **VOLUME, algorithm="Backward data") for t in ("BFLOAT16", "FLOAT")), "bf16", "use float16",
     ),
     "grouped backward filter": (
-        T4, *(pytorch(t, w=(64, 16, 3, 3), groups=4, algorithm="Backward filter") for t in ("BFLOAT16", "HALF")),
-        "bf16", "use float16",
+        T4, *(pytorch(t, w=(64, 16, 3, 3), groups=4, algorithm="Backward filter") for t in ("INT8", "HALF")),
+        "", "use float16",
     ),
     "groups that do not divide": (
         A100, *(pytorch("HALF", w=(k, 16, 3, 3), groups=4) for k in (66, 68)), "% g", "64 in and 68 out",
@@ -130,7 +130,7 @@ CASES = {
     "XLA's attention": (
         H100, *(xla("fmhaSoftmax", f"bf16[2,8,128,{d}]", *[HEADS.format(d)] * 3) for d in (36, 40)), "8", "size to 40",
     ),
-    "the front end's attention": (A100, front_end(60), front_end(64, indent=2), "8", "head size to 64"),
+    "the front end's attention": (A100, front_end(60), front_end(64), "8", "head size to 64"),
     "the last of cuDNN's graphs": (
         T4, api_log("HALF") + api_log("BFLOAT16", "BACKWARD_FILTER", ("X", "dW", "dY")) + NO_ENGINE,
         api_log("BFLOAT16") + api_log("HALF") + NO_ENGINE, "bf16", "use float16",
@@ -182,10 +182,10 @@ class Deviceless(unittest.TestCase):
         self.assertIn("68 out", diagnose("", CASES["groups that do not divide"][1])["tried"][0]["text"])
 
     def test_the_least_workspace_is_held_against_the_free_memory(self):
-        for free, short in ((1000, True), (2**33, False)):
-            usage = f"E cuda_dnn.cc:465] Memory usage: {free} bytes free, 42949672960 bytes total.\n"
-            report = diagnose(A100, usage + api_log("BFLOAT16") + NO_ENGINE)
-            self.assertEqual("needs a workspace of at least" in report["headline"], short, report["replay"])
+        usage = "E cuda_dnn.cc:465] Memory usage: 1048576 bytes free, 42949672960 bytes total.\n"
+        causes = diagnose(A100, usage + api_log("BFLOAT16") + NO_ENGINE)["causes"]
+        (memory,) = (cause for cause in causes if cause["id"] == "memory.gpu-exhausted")
+        self.assertRegex(" ".join(memory["evidence"]), "needs only .* of workspace, and 1.* MiB was free")
 
     def test_a_message_without_shapes_gets_the_setting_that_logs_them(self):
         self.assertIn("CUDNN_LOGLEVEL_DBG=3", diagnose(T4, NO_ENGINE)["causes"][0]["decide"])

@@ -103,5 +103,25 @@ TEST_CASE("a fix is called tried only if its probe passes and the other librarie
   CHECK(causes[1].fixes.back().tried.empty());
 }
 
+TEST_CASE("deviceless replay counts from any machine, and confirms nothing", "[diagnose]") {
+  const std::string log =
+      "Loaded cuDNN version 91900\nE cuda_dnn.cc:465] Memory usage: 1048576 bytes free, 42949672960 bytes total.\n"
+      "RuntimeError: GET was unable to find an engine to execute this computation\n";
+  const Values seen{{"deviceless.state", "engines"},
+                    {"deviceless.cudnn", "9.19.0"},
+                    {"deviceless.gpu", "T4"},
+                    {"deviceless.operation", "convolution"},
+                    {"deviceless.workspace", "4194304"}};
+  for (const EnvironmentMatch match :
+       {EnvironmentMatch::same, EnvironmentMatch::unknown, EnvironmentMatch::elsewhere}) {
+    ProbeReport probes{.match = match};
+    probes.results.push_back({"replay", ProbeStatus::passed, seen});
+    const Cause cause = diagnose_with(built_in_rules(), log, probes).causes.at(0);
+    CHECK(cause.id == "memory.gpu-exhausted");
+    CHECK(cause.confidence == Confidence::likely);
+    CHECK_HAS(cause.statement, "needs a workspace of at least 4");
+  }
+}
+
 }  // namespace
 }  // namespace checkfail::test
