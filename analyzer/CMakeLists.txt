@@ -46,7 +46,8 @@ checkfail_folder(diagnose USES rulebook)
 checkfail_folder(report USES input PRIVATE deps::json)
 checkfail_folder(probing USES diagnose report EXCEPT launch)
 checkfail_folder(engine USES collect probing)
-checkfail_folder(triage USES engine PRIVATE deps::json Threads::Threads)
+checkfail_folder(history USES rulebook report PRIVATE deps::json)
+checkfail_folder(triage USES engine history PRIVATE deps::json Threads::Threads)
 checkfail_folder(authoring USES triage PRIVATE deps::json)
 
 # These start or read processes, so the bot and triage do not use them.

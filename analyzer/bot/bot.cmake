@@ -16,8 +16,8 @@ if(NOT CURL_FOUND OR NOT OPENSSL_FOUND OR NOT (httplib_package_FOUND OR httplib_
                       "or configure with -DCHECKFAIL_BOT=OFF to build without checkfail-bot.")
 endif()
 
-checkfail_folder(bot PROGRAM USES engine PRIVATE deps::json deps::program_options CURL::libcurl OpenSSL::Crypto
-                 Threads::Threads)
+checkfail_folder(bot PROGRAM USES engine history PRIVATE deps::json deps::program_options CURL::libcurl
+                 OpenSSL::Crypto Threads::Threads)
 add_executable(checkfail-bot)
 target_link_libraries(checkfail-bot PRIVATE bot)
 if(httplib_package_FOUND)
