@@ -62,7 +62,9 @@ std::optional<std::string> unwrap_json_record(std::string_view line) {
   if (text.ends_with('\n')) text.pop_back();
 
   const std::string level = lowered(first_string(record, {"level", "levelname", "severity"}));
-  if (level == "error") text.insert(0, "ERROR: ");
+  // A server's reply to a request that failed has no level.
+  if (record.size() == 1 && record.contains("error")) return "ERROR: " + trace;
+  if (level == "error" || first_string(record, {"object"}) == "error") text.insert(0, "ERROR: ");
   if (level == "fatal" || level == "critical") text.insert(0, "CRITICAL: ");
   if (level.starts_with("warn")) text.insert(0, "WARNING: ");
   if (!trace.empty()) text.append("\n").append(trace);

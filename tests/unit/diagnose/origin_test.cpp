@@ -154,6 +154,12 @@ TEST_CASE("each step towards the origin says why it was taken", "[diagnose]") {
   CHECK(taken == std::vector<std::string>{"survived 1", "first-choice 6", "chain 12"});
 }
 
+TEST_CASE("a server's error reply is a failure", "[diagnose]") {
+  CHECK(diagnose(R"({"error":"the shelf is bare"})").outcome == Outcome::unrecognized);
+  CHECK(diagnose(R"({"object":"error","message":"the shelf is bare"})").outcome == Outcome::unrecognized);
+  CHECK(diagnose(R"({"error":""})").outcome == Outcome::no_failure);
+}
+
 TEST_CASE("a bare signal follows from an error line across a blank one", "[diagnose]") {
   const Diagnosis diagnosis = diagnose("Loader Error: the table has no rows\n\nSegmentation fault (core dumped)\n");
   CHECK(diagnosis.origin.value_or(Event()).line == 1);
