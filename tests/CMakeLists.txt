@@ -110,3 +110,6 @@ set_tests_properties(device_test PROPERTIES LABELS slow COST 50)
 add_test(NAME deviceless COMMAND python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/e2e/probes/deviceless_test.py)
 set_tests_properties(deviceless PROPERTIES LABELS "once;slow" COST 60 SKIP_RETURN_CODE 77
                                            ENVIRONMENT "CHECKFAIL=$<TARGET_FILE:checkfail>;CUDNN=${CUDNN_9_LIBRARY}")
+add_test(NAME gpu_check COMMAND python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/e2e/probes/gpu_check_test.py)
+set_tests_properties(gpu_check PROPERTIES LABELS "once;slow" COST 60 ENVIRONMENT
+                     "CHECKFAIL=$<TARGET_FILE:checkfail>;MOCKS=${CMAKE_CURRENT_BINARY_DIR}/mocks;CUDNN=${CUDNN_9_LIBRARY}")

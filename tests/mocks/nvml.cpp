@@ -9,6 +9,7 @@
 #include <sstream>
 
 #include "behaviour.h"
+#include "ledger.h"
 
 struct nvmlDevice_st {};  // NOLINT(readability-identifier-naming): the header's name.
 
@@ -86,7 +87,7 @@ nvmlReturn_t nvmlDeviceGetMemoryInfo(nvmlDevice_t device, nvmlMemory_t* memory) 
   if (is(device, "mig-in-container")) return NVML_ERROR_NO_PERMISSION;
   const bool full = device == &mig_instance ? behaves("mig-full") : is(device, "full");
   memory->total = 16384ULL << 20U;
-  memory->free = (full ? 100ULL : 16000ULL) << 20U;
+  memory->free = full ? 100ULL << 20U : (16000ULL << 20U) - recorded_total();
   memory->used = memory->total - memory->free;
   return breaks(__func__) ? NVML_ERROR_UNKNOWN : NVML_SUCCESS;
 }
@@ -125,5 +126,6 @@ nvmlReturn_t nvmlDeviceGetComputeRunningProcesses(nvmlDevice_t device, unsigned*
   *count = 0;
   for (nvmlProcessInfo_v1_t each{}; holders >> each.pid >> each.usedGpuMemory;)
     processes[(*count)++] = {each.pid, each.usedGpuMemory << 20U};
+  for (const auto& [pid, bytes] : recorded_memory()) processes[(*count)++] = {pid, bytes};
   return NVML_SUCCESS;
 }

@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# The one assertion on a JSON report, for every shell test and for scripts/gpu-check.
+# The one assertion on a JSON report, for every shell test.
 
 # expect WHAT JQ_CONDITION [FILE]
 # The file is $report_file, or else report.json. The condition may use $work and the functions below. It must give at

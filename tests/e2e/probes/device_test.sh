@@ -7,7 +7,6 @@ set -euo pipefail
 # shellcheck source=tests/support/expect.sh
 source "$(dirname "$0")/../../support/expect.sh"
 checkfail=$(realpath "$1") build=$(realpath "$2")
-gpu_check=$(realpath "$(dirname "$0")/../../../scripts/gpu-check")
 mocks=$build/tests/mocks
 if [[ ! -e $mocks/libcuda.so.1 ]]; then
   echo "skipped: built without the GPU probes"
@@ -302,19 +301,6 @@ xla_log "$w" "$x %a, $y %b" "$window" BackwardFilter | diagnose
 expect "and its backward filter" 'says("replay"; "passed: 2x3x8x8 by 4x3x3x3, backward filter")'
 xla_log "$y" "%copy, %copy.1" "$window" Forward | diagnose
 expect "shapes that are left out are not guessed" 'says("replay"; "skipped.*left out")'
-
-echo "# gpu-check, as far as mocks go"
-# gpu_check_ends STATUS TEXT CHECK...
-gpu_check_ends() {
-  local status=0
-  CHECKFAIL=$checkfail "$gpu_check" "${@:3}" >output || status=$?
-  jq -Rs --argjson status "$status" '{$status, output: .}' output >report.json
-  expect "it can end with $1" ".status == $1 and (.output | contains(\"$2\"))"
-}
-gpu_check_ends 0 "3 passed" healthy hidden replay
-MOCK=wrong-product gpu_check_ends 1 "1 failed" healthy
-MOCK=no-device gpu_check_ends 77 "there is no GPU"
-MOCK=full gpu_check_ends 77 "in use" held
 
 echo "# replay, against a real cuDNN 9"
 cudnn9=$(sed -n 's/^CUDNN_9_LIBRARY:FILEPATH=//p' "$build/CMakeCache.txt")
