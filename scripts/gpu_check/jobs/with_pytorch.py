@@ -51,7 +51,8 @@ def operation(type_name: str, target: str, outputs: str, groups: str) -> None:
 
 
 def convolution(fault: bool) -> None:
-    operation("f16", "Forward", "66" if fault else "68", "4")
+    """cuDNN has no engine that fuses in float64, and logs the graph before it says so."""
+    operation("f64" if fault else "f32", "BiasActivationForward", "64", "1")
 
 
 def exhausted(fault: bool) -> None:
