@@ -68,7 +68,8 @@ Judgement judge(const Event& event, Context context) {
     context.captures = &match.captures;
     if (!signature.when.allows(context)) continue;
     Judgement judgement = apply(signature, event, match.captures, context);
-    if (judgement.role == Role::origin && judgement.causes.empty()) continue;  // Only its cases name causes, and none holds.
+    if (judgement.role == Role::origin && judgement.causes.empty())
+      continue;  // Only its cases name causes, and none holds.
     // A warning that was printed right after an error does not make the error harmless.
     const bool mild = judgement.role == Role::harmless || judgement.role == Role::clue;
     if (!mild || match.offset <= first_line_size) fitting.push_back({std::move(judgement), &match});

@@ -123,10 +123,10 @@ struct Diagnosis {
   std::string matched;                   // What it matched in the message, with white space collapsed.
   std::optional<Frame> key_frame;        // The innermost frame that is not folded.
   std::optional<Frame> user_frame;
-  CodeOwner raised_by;               // Whose code answers for the origin.
-  std::vector<std::string> advice;   // What the origin's own message says to do.
-  std::string next;  // Without a cause: what the origin's signature says of it, and of how to find out more.
-  std::vector<Cause> causes;         // Best first.
+  CodeOwner raised_by;              // Whose code answers for the origin.
+  std::vector<std::string> advice;  // What the origin's own message says to do.
+  std::string next;           // Without a cause: what the origin's signature says of it, and of how to find out more.
+  std::vector<Cause> causes;  // Best first.
   std::vector<Cause> side_findings;  // Problems that probes found, but that do not explain the origin.
   std::vector<RelatedEvents> related;
   Site site;                       // Where the origin occurred.

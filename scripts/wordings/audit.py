@@ -41,7 +41,7 @@ def texts_in(folder: Path, texts: Iterable[str]) -> set[str]:
         # Ignoring case would be a hundred times slower. What varies is mostly the first letter.
         needles.write("".join(f"{phrase[1:]}\n" for each in phrases.values() for phrase in each))
         needles.flush()
-        search = ["rg", "--text", "--no-ignore", "--no-filename", "-F", "-f", needles.name, folder]
+        search = ["rg", "--text", "--no-ignore", "--no-filename", "-F", "-f", needles.name, str(folder)]
         done = subprocess.run(search, stdout=subprocess.PIPE, check=False)
     if done.returncode > 1:
         sys.exit(f"audit: could not search {folder}")

@@ -85,7 +85,9 @@ def front_end(head_size):
     nodes = [{"inputs": {"Q": 0, "K": 1, "V": 2}, "tag": "SDPA"}]
     graph = {"context": {"io_data_type": "HALF"}, "nodes": nodes, "tensors": tensors}
     text = json.dumps(graph, separators=(",", ":"))
-    return f"{text}\nRuntimeError: cuDNN Frontend error: [cudnn_frontend] Error: No execution plans support the graph.\n"
+    return (
+        f"{text}\nRuntimeError: cuDNN Frontend error: [cudnn_frontend] Error: No execution plans support the graph.\n"
+    )
 
 
 def tensorflow(dtype):
