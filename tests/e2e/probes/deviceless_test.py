@@ -27,7 +27,7 @@ def strides(sizes):
 
 
 def pytorch(dtype, x=(8, 64, 56, 56), w=(64, 64, 3, 3), groups=1, algorithm="Forward", steps=None):
-    listed = lambda values: "".join(f"{value}, " for value in values)  # noqa: E731
+    listed = lambda values: "".join(f"{value}, " for value in values)
     return f"""Traceback (most recent call last):
   File "/home/other/env/lib/python3.12/site-packages/torch/nn/modules/conv.py", line 543, in _conv_forward
 RuntimeError: cuDNN error: CUDNN_STATUS_NOT_SUPPORTED
