@@ -54,7 +54,7 @@ checkfail_folder(authoring USES triage PRIVATE deps::json)
 checkfail_folder(probing/launch USES input packages PRIVATE deps::json)
 checkfail_folder(live USES probing/launch stacks PRIVATE deps::elf Threads::Threads)
 checkfail_folder(job USES live PRIVATE Threads::Threads util)
-checkfail_folder(slurm USES engine live PRIVATE deps::json Threads::Threads)
+checkfail_folder(slurm USES triage live PRIVATE deps::json Threads::Threads)
 checkfail_folder(cli PROGRAM USES authoring job slurm PRIVATE deps::json deps::program_options)
 
 # Every start loads the rules and builds their search tables, which takes most of the sanitized tests' time.

@@ -6,9 +6,6 @@
 
 namespace checkfail::draft {
 
-// Placeholder for the cause. No cause has this id, so the rules do not load until the maintainer has replaced it.
-constexpr std::string_view no_cause_yet = "TODO";
-
 // A signature that lacks only its cause.
 struct DraftSignature {
   std::string id;

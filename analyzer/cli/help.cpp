@@ -47,9 +47,19 @@ constexpr std::array flag_rows{
     Flag{"slurm", nullptr, "probe", "test every node of the Slurm allocation through srun, and compare them"},
     Flag{"nodes", "LIST", "probe", "the nodes to test or compare"},
     Flag{"passive", nullptr, "probe", "do not create a CUDA context"},
+    Flag{"baseline", "FILE", "triage",
+         "mark each group as new or known, against an earlier `--format json`, and list those that are gone"},
+    Flag{"since", "WHEN", "triage", "leave out reports from before this date (2025-03-01) or age (36h, 7d, 2w)"},
+    Flag{"slurm-job", "IDS", "triage", "triage every task of these Slurm arrays or jobs, and compare their nodes"},
+    Flag{"slurm", nullptr, "triage",
+         "triage the Slurm jobs that failed in the last day, or --since, and compare their nodes"},
+    Flag{"all-users", nullptr, "triage", "with --slurm, everybody's jobs"},
+    Flag{"nodes", "LIST", "triage", "with --slurm, only the jobs that ran on these nodes"},
     Flag{"jobs", "N", "triage", "the number of threads (default: one per core)"},
     Flag{"no-redact", nullptr, "triage", "keep secrets, email addresses and home directories"},
-    Flag{"exit-code", nullptr, "log triage", "exit with 1 if a failure is found"},
+    Flag{"exit-code", nullptr, "log", "exit with 1 if a failure is found"},
+    Flag{"exit-code", nullptr, "triage",
+         "exit with 1 if a failure is found; with --baseline, only if a crash is new or has returned"},
     Flag{"exit-code", nullptr, "probe", "exit with 1 if a probe does not pass"},
     Flag{"rules", "DIR", "log run probe triage explain rules", "add the rule files in DIR; may be repeated"},
     Flag{"help", nullptr, "log run probe triage explain rules", "show this help (also -h)"},
@@ -95,14 +105,21 @@ constexpr std::array command_rows{
         "triage",
         "Groups many crash reports by cause. A path is a log, a directory or archive of logs, an issue export, or - "
         "for standard input.",
-        "  checkfail triage [OPTION...] PATH...\n", "Example:\n  checkfail triage --format html logs/ >page.html\n"},
+        "  checkfail triage [OPTION...] PATH...\n"
+        "  checkfail triage [OPTION...] --slurm-job IDS [DIR...]\n"
+        "  checkfail triage [OPTION...] --slurm [DIR...]\n",
+        "Examples:\n  checkfail triage --format html logs/ >page.html\n"
+        "  checkfail triage --baseline yesterday.json --exit-code logs/\n"
+        "  checkfail triage --slurm --since 7d\n\n"
+        "A DIR is searched for jobs' output that is not where Slurm's record says.\n"},
     Command{"explain", "Shows a cause, signature or probe in full. `checkfail rules list` shows their ids.",
             "  checkfail explain [OPTION...] ID\n", "Example:\n  checkfail explain build.cpu-only\n"},
     Command{"rules", "Lists, checks and drafts rules: the built-in ones, and your project's in .checkfail/.",
             "  checkfail rules list          list the causes, signatures and probes\n"
             "  checkfail rules check [DIR]   check the rules, and run their examples\n"
             "  checkfail rules draft LOG...  draft a signature for an unrecognized error\n",
-            "Example:\n  checkfail rules draft crash.log >draft.toml\n\n--format applies to `rules list` only.\n"},
+            "Example:\n  checkfail rules draft crash.log >.checkfail/draft.toml\n\n--format applies to `rules list` "
+            "only.\n"},
 };
 
 }  // namespace

@@ -44,7 +44,7 @@ int dispatch(const std::vector<std::string>& arguments, std::optional<ino_t> pip
   if (options.tee && !words.empty() && words != std::vector<std::string>{"-"})
     throw Error("--tee reads standard input; leave out '" + words[0] + "'");
   if (options.pid != 0) return pid_command(options);
-  if (!options.slurm_job.empty()) return slurm_job_command(options);
+  if (!options.slurm_job.empty() && (words.empty() || words[0] != "triage")) return slurm_job_command(options);
   if (words.empty() || words == std::vector<std::string>{"-"}) return diagnose_standard_input(options, pipe);
   const std::vector<std::string> operands(words.begin() + 1, words.end());
   if (words[0] == "run") return run_command(options, operands);

@@ -97,20 +97,27 @@ Options parse_options(const std::vector<std::string>& arguments) {
     return has(name) ? values[name].as<std::string>() : otherwise;
   };
   const std::string command = options.words.empty() ? "" : options.words[0];
-  for (const auto& [flag, owner] : {std::pair("slurm", "probe"),
-                                    {"nodes", "probe"},
-                                    {"passive", "probe"},
+  for (const auto& [flag, owner] : {std::pair("passive", "probe"),
                                     {"stall", "run"},
                                     {"stall-kill", "run"},
                                     {"jobs", "triage"},
+                                    {"baseline", "triage"},
+                                    {"since", "triage"},
+                                    {"all-users", "triage"},
                                     {"no-redact", "triage"}}) {
     if (has(flag) && command != owner && !has("help"))
       throw Error(fmt::format("{}{} belongs to `checkfail {}`; see `checkfail --help`", "--", flag, owner));
   }
+  for (const char* flag : {"slurm", "nodes"}) {
+    if (has(flag) && command != "probe" && command != "triage" && !has("help"))
+      throw Error(
+          fmt::format("--{} belongs to `checkfail probe` and `checkfail triage`; see `checkfail --help`", flag));
+  }
   options.slurm_job = text("slurm-job");
-  if (!options.slurm_job.empty() && (command == "probe" || command == "triage" || command == "run"))
+  if (!options.slurm_job.empty() && (command == "probe" || command == "run"))
     throw Error("--slurm-job cannot be used with `checkfail " + command + "`; leave one out");
-  options.format = format_named(text("format", "text"), command, has("pid") || has("slurm-job"));
+  options.format =
+      format_named(text("format", "text"), command, has("pid") || (has("slurm-job") && command != "triage"));
   options.pid = has("pid") ? whole_number("pid", text("pid"), 1, 1 << 22) : 0;
   if (has("pid") && (!command.empty() || has("slurm-job") || has("tee")))
     throw Error("--pid diagnoses a live process by itself; leave out files, subcommands, --slurm-job and --tee");
@@ -119,6 +126,9 @@ Options parse_options(const std::vector<std::string>& arguments) {
   if (has("stall-kill") && !has("stall")) throw Error("--stall-kill needs --stall SECONDS");
   options.nodes = text("nodes");
   options.jobs = has("jobs") ? whole_number("jobs", text("jobs"), 1, 1024) : 0;
+  options.baseline = text("baseline");
+  options.since = text("since");
+  options.all_users = has("all-users");
   options.no_redact = has("no-redact");
   options.slurm = has("slurm");
   options.passive = has("passive");

@@ -22,12 +22,15 @@ struct Options {
   std::chrono::seconds probe_time_limit{};
   std::string slurm_job;
   std::string nodes;
+  std::string baseline;
+  std::string since;
   std::chrono::seconds stall{};
   int pid = 0;
   int status = 0;
   int jobs = 0;  // 0 for one thread per core.
   bool no_redact = false;
   bool slurm = false;
+  bool all_users = false;
   bool passive = false;
   bool probe = false;
   bool no_probe = false;

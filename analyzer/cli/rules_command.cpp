@@ -38,6 +38,19 @@ int list_rules(const Rulebook& book, OutputFormat format) {
   return 0;
 }
 
+// Errors in rules send their author here for ids, so the built-in ones are listed even if the others do not load.
+int list_rules(const Options& options) {
+  Rulebook book;
+  try {
+    book = open_rulebook(options.rule_folders);
+  } catch (const Error& error) {
+    std::vector<Problem> problems;
+    list_rules(load_rules(built_in_rule_files(), problems), options.format);
+    throw Error(std::string("only the built-in rules are listed: ") + error.what());
+  }
+  return list_rules(book, options.format);
+}
+
 int check_rules(const std::vector<std::string>& folders) {
   Verification result;
   RuleFiles all = all_rule_files(folders);
@@ -73,8 +86,7 @@ int draft_rules(const std::vector<std::string>& logs, const Rulebook& book) {
 }  // namespace
 
 int rules_command(const Options& options, const std::vector<std::string>& operands) {
-  if (operands == std::vector<std::string>{"list"})
-    return list_rules(open_rulebook(options.rule_folders), options.format);
+  if (operands == std::vector<std::string>{"list"}) return list_rules(options);
   if (!operands.empty() && operands[0] == "draft")
     return draft_rules({operands.begin() + 1, operands.end()}, open_rulebook(options.rule_folders));
   if (operands.empty() || operands[0] != "check")

@@ -49,6 +49,16 @@ const Comment* answer_in(const IssueHistory& issue, const Rulebook& book) {
 
 }  // namespace
 
+bool was_dismissed(const IssueHistory& issue, const Rulebook& book) {
+  const std::string reason = lowered(issue.state_reason);
+  const auto is_unsolved = [&](const std::string& label) { return is_listed(book, "unsolved-label", label); };
+  const auto abandons = [&](const Comment& comment) {
+    return (comment.by_bot || comment.by_maintainer) && says(book, "says-abandoned", comment.body);
+  };
+  return reason == "not_planned" || reason == "duplicate" || std::ranges::any_of(issue.labels, is_unsolved) ||
+         std::ranges::any_of(issue.comments, abandons);
+}
+
 std::optional<Resolution> resolution_of(const IssueHistory& issue, const Rulebook& book) {
   const std::string reason = lowered(issue.state_reason);
   if (!issue.closed || reason == "not_planned" || reason == "duplicate") return std::nullopt;

@@ -40,6 +40,9 @@ struct Resolution {
   std::optional<Comment> answer;  // A maintainer's or the reporter's. Its body is a short, redacted excerpt.
 };
 
+// Whether it was closed as stale, not planned or a duplicate, going by its reason, labels and comments.
+bool was_dismissed(const IssueHistory& issue, const Rulebook& book);
+
 // Returns nullopt if the issue is open, was closed as stale, not planned or a duplicate, or does not say what solved
 // it.
 std::optional<Resolution> resolution_of(const IssueHistory& issue, const Rulebook& book);

@@ -1,5 +1,6 @@
 #include "input/prefixes.h"
 
+#include "search/hosts.h"
 #include "search/pattern_set.h"
 #include "text/strings.h"
 
@@ -81,7 +82,7 @@ void strip_prefixes(Line& line, bool labels) {
     } else if (const auto local = small_number(match.named("local")); local && !global_rank) {
       line.rank = local;
     }
-    if (!match.named("host").empty()) line.host = match.named("host");
+    if (can_be_host(match.named("host"))) line.host = match.named("host");
     rest.remove_prefix(match.end());
   }
   line.text.erase(0, line.text.size() - rest.size());

@@ -4,6 +4,7 @@
 
 #include "search/demangle.h"
 #include "search/digit_blind.h"
+#include "search/hosts.h"
 #include "search/pattern_set.h"
 #include "text/strings.h"
 #include "text/utf8.h"
@@ -83,7 +84,7 @@ Event event_of(const Opening& opening, const Match& match, std::string_view body
   event.source = match.named("source");
   event.exception_type = match.named("type");
   event.process = match.named("pid");
-  event.host = match.named("host");
+  if (can_be_host(match.named("host"))) event.host = match.named("host");
   event.rank = small_integer(match.named("rank"));
   event.exit_code = exit_code_of(match.named("code"));
   event.signal = event.exit_code ? signal_of_exit_code(*event.exit_code) : signal_name(match.named("signal"));
@@ -138,7 +139,7 @@ Record read_record(std::string_view line) {
     take("source", record.source);
     take("time", record.time);
     take("pid", record.process);
-    take("host", record.host);
+    if (can_be_host(match.named("host"))) take("host", record.host);
     if (const auto rank = small_integer(match.named("rank"))) record.rank = rank;
     const std::string_view level = match.named("error").empty() ? match.named("level") : "error";
     if (!level.empty() && record.severity != Severity::fatal) record.severity = severity_of(level);
@@ -159,7 +160,7 @@ std::optional<FoundMark> find_mark(std::string_view body) {
   if (result.mark == Mark::subject) {
     const Match match = markers.set[found.front()].take(body);
     result.rank = small_integer(match.named("rank"));
-    result.host = match.named("host");
+    if (can_be_host(match.named("host"))) result.host = match.named("host");
   }
   return result;
 }

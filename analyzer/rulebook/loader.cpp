@@ -119,6 +119,7 @@ CauseRule read_cause(Fields& fields) {
                  .about = fields.text("about"),
                  .owner = read_owner(fields),
                  .retry = fields.flag("retry"),
+                 .external = fields.flag("external"),
                  .decide = fields.sentence("decide")};
   rule.probes = fields.references("probes", Kind::probe);
   fields.tables("evidence", [&](Fields& inner) {
@@ -268,7 +269,24 @@ ProbeRule read_probe(Fields& fields) {
   return rule;
 }
 
-void read_file(const Node& document, Loading& loading, Rulebook& book) {
+// A draft that has no cause yet must not take the other rules down with it. Only a thorough check fails on it.
+void add_signature(Fields& fields, bool thorough, Rulebook& book) {
+  Loading& loading = fields.loading();
+  const std::size_t uses = loading.uses.size();
+  loading.signature = static_cast<int>(book.signatures.size());
+  Signature signature = read_signature(fields);
+  loading.signature = -1;
+  if (std::ranges::count(signature.usual.causes, no_cause_yet) == 0)
+    return book.signatures.push_back(std::move(signature));
+  loading.uses.resize(uses);
+  const std::string remedy = "replace TODO with a cause from `checkfail rules list`, or delete the signature";
+  if (thorough) return fields.problem(fields.find("causes")->place, "this draft has no cause yet; " + remedy);
+  book.notes.push_back(describe({signature.place, "this draft is not used yet; " + remedy}, book.files));
+}
+
+void read_file(const Node& document, Loading& loading, bool thorough, Rulebook& book) {
+  // The shell creates the file of `checkfail rules draft LOG >.checkfail/draft.toml` before the rules are read.
+  if (document.children.empty()) return;
   const auto format = std::find_if(document.children.begin(), document.children.end(),
                                    [](const Node& node) { return node.key == "format"; });
   if (format == document.children.end()) {
@@ -284,11 +302,7 @@ void read_file(const Node& document, Loading& loading, Rulebook& book) {
   }
   Fields::of(document, loading, [&](Fields& top) {
     top.find("format");
-    top.tables("signature", [&](Fields& fields) {
-      loading.signature = static_cast<int>(book.signatures.size());
-      book.signatures.push_back(read_signature(fields));
-      loading.signature = -1;
-    });
+    top.tables("signature", [&](Fields& fields) { add_signature(fields, thorough, book); });
     top.tables("cause", [&](Fields& fields) { book.causes.push_back(read_cause(fields)); });
     top.tables("fact", [&](Fields& fields) { book.facts.push_back(read_fact(fields)); });
     top.tables("line", [&](Fields& fields) { book.lines.push_back(read_line_rule(fields)); });
@@ -331,7 +345,7 @@ Rulebook load_rules(std::vector<RuleFile> files, std::vector<Problem>& problems,
   for (std::size_t index = 0; index < book.files.size(); ++index) {
     loading.file = &book.files[index];
     loading.compile_patterns = thorough || !loading.file->built_in;
-    if (documents[index].type == Node::Type::table) read_file(documents[index], loading, book);
+    if (documents[index].type == Node::Type::table) read_file(documents[index], loading, thorough, book);
   }
   book.conditions = std::move(loading.conditions);
   // A file that did not load would make every use of its ids look wrong too.

@@ -124,6 +124,7 @@ struct CauseRule {
   std::string about;
   std::string owner;
   bool retry = false;
+  bool external = false;  // It stops the program from outside, so the stack says nothing about it.
   Template decide;
   std::vector<std::string> probes;
   std::vector<EvidenceRule> evidence;

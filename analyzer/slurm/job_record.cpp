@@ -43,6 +43,9 @@ JobRecord record_of(Values fields, const std::string& source) {
                 .restarts = static_cast<int>(number_of(fields["Restarts"]) % 100000),
                 .start = number_of(fields["StartTime"]),
                 .end = number_of(fields["EndTime"])};
+  job.label = fields["ArrayJobId"].empty() ? job.id : fields["ArrayJobId"] + "_" + fields["ArrayTaskId"];
+  job.name = fields["JobName"];
+  job.uid = to_integer(fields["UID"]);
   // While a job ends, its list holds only the nodes that are not done yet.
   if (job.state == "COMPLETING") {
     job.notes.emplace_back("Slurm will report the job's nodes and final state once its cleanup has finished");
@@ -111,7 +114,7 @@ std::vector<Values> scontrol_records(std::string_view text) {
   static const Pattern head(R"(^(JobId=\d+ .*?)(?:Job)?Name=(.*)$)");
   static const Pattern path(R"(^ +(WorkDir|StdOut|StdErr)=(.*)$)");
   static const Pattern plain(R"(^ +(?:JobState|Requeue|StartTime|NodeList|BatchHost|BatchFeatures)=)");
-  static const Pattern user(R"(^ +UserId=([^\s(]+))");
+  static const Pattern user(R"(^ +UserId=([^\s(]+)(?:\((\d+)\))?)");
   static const Pattern pair(R"((\w+)=(\S*))");
   std::vector<Values> records;
   bool after_blank = true;
@@ -121,7 +124,10 @@ std::vector<Values> scontrol_records(std::string_view text) {
     if (start) records.push_back({{"JobName", std::string(start[2])}});
     if (records.empty()) continue;
     if (const Match match = path.find(line)) records.back()[std::string(match[1])] = match[2];
-    if (const Match match = user.find(line)) records.back().emplace("User", match[1]);
+    if (const Match match = user.find(line)) {
+      records.back().emplace("User", match[1]);
+      records.back().emplace("UID", match[2]);
+    }
     const std::string_view pairs = start ? start[1] : plain.matches(line) ? line : "";
     for (Match match = pair.find(pairs); match; match = pair.find(pairs, match.end()))
       records.back().emplace(match[1], match[2]);
@@ -140,8 +146,92 @@ std::string default_output(bool in_array) {
   return in_array ? "slurm-%A_%a.out" : "slurm-%j.out";
 }
 
+// Returns the rows, with scontrol's field names. A command line can have newlines, which sacct prints as they are.
+std::vector<Values> sacct_rows(std::string_view text) {
+  static const Pattern row_start(R"(^\d[^\x1f]*\x1f\d[^\x1f]*\x1f)");
+  const Values renamed{{"JobIDRaw", "JobId"}, {"State", "JobState"}, {"Start", "StartTime"}, {"End", "EndTime"}};
+  std::vector<std::string> lines;
+  for (const std::string_view line : split(text, '\n')) {
+    if (lines.size() < 2 || row_start.matches(line)) {
+      lines.emplace_back(line);
+    } else if (!line.empty()) {
+      lines.back().append(" ").append(line);
+    }
+  }
+  const std::vector<std::string_view> names = split(lines[0], unit_separator);
+  std::vector<Values> rows;
+  for (std::size_t i = 1; i < lines.size(); ++i) {
+    const std::vector<std::string_view> cells = split(lines[i], unit_separator);
+    if (cells.size() != names.size()) continue;
+    Values& fields = rows.emplace_back();
+    for (std::size_t k = 0; k < names.size(); ++k) {
+      const auto name = renamed.find(names[k]);
+      fields.emplace(name != renamed.end() ? name->second : names[k], cells[k]);
+    }
+  }
+  return rows;
+}
+
+// Returns the rows of jobs. Those of a job's steps follow its own, and leave the worst state among them in FailedStep.
+std::vector<Values> sacct_jobs(std::string_view text) {
+  std::vector<Values> jobs;
+  for (Values& fields : sacct_rows(text)) {
+    if (!is_job_id(fields["JobId"])) {
+      const std::string& state = fields["JobState"];
+      if (!jobs.empty() && state == "OUT_OF_MEMORY") jobs.back()["FailedStep"] = state;
+      if (!jobs.empty() && state == "FAILED") jobs.back().emplace("FailedStep", state);
+      continue;
+    }
+    if (const std::vector<std::string_view> het = split(fields["JobID"], '+'); het.size() == 2) {
+      fields["HetJobId"] = het[0];
+      fields["HetJobOffset"] = het[1];
+    }
+    if (const std::vector<std::string_view> task = split(fields["JobID"], '_'); task.size() == 2) {
+      fields["ArrayJobId"] = task[0];
+      fields["ArrayTaskId"] = task[1];
+    }
+    jobs.push_back(std::move(fields));
+  }
+  return jobs;
+}
+
+// Puts the components of a heterogeneous job together. A component that comes again belongs to the next attempt.
+std::vector<std::vector<Values>> attempts_in(std::vector<Values> records) {
+  std::vector<std::vector<Values>> attempts;
+  std::map<std::pair<std::string, int>, std::size_t> places;
+  std::map<std::string, int> times_seen;
+  for (Values& fields : records) {
+    std::size_t place = attempts.size();
+    if (fields.contains("HetJobId"))
+      place = places.emplace(std::pair(fields["HetJobId"], times_seen[fields["JobId"]]++), place).first->second;
+    if (place == attempts.size()) attempts.emplace_back();
+    attempts[place].push_back(std::move(fields));
+  }
+  return attempts;
+}
+
+JobRecord accounted_job(std::vector<Values> components, bool with_outputs = true) {
+  bool step_failed = false;
+  bool step_out_of_memory = false;
+  for (Values& fields : components) {
+    step_failed = step_failed || fields.contains("FailedStep");
+    step_out_of_memory = step_out_of_memory || fields["FailedStep"] == "OUT_OF_MEMORY";
+    if (fields["StdOut"].empty()) fields["StdOut"] = submitted_path(fields["SubmitLine"], "o", "output");
+    if (fields["StdErr"].empty()) fields["StdErr"] = submitted_path(fields["SubmitLine"], "e", "error");
+    if (fields["StdOut"].empty()) fields["StdOut"] = default_output(fields.contains("ArrayJobId"));
+    if (!with_outputs) fields["StdOut"] = fields["StdErr"] = "";
+  }
+  JobRecord job = whole_job(std::move(components), "sacct");
+  job.step_failed = step_failed;
+  if (step_out_of_memory && job.state != "OUT_OF_MEMORY") job.notes.emplace_back("one of its steps ran out of memory");
+  return job;
+}
+
 [[noreturn]] void refuse_array(const std::string& id) {
-  throw Error(fmt::format("job {} is an array; specify one of its tasks, as in --slurm-job {}_0", id, id));
+  throw Error(
+      fmt::format("job {} is an array; specify one of its tasks, as in --slurm-job {}_0, or run `checkfail triage "
+                  "--slurm-job {}` for all of them",
+                  id, id, id));
 }
 
 }  // namespace
@@ -167,44 +257,49 @@ std::optional<JobRecord> parse_scontrol(std::string_view text, const std::string
 }
 
 std::optional<JobRecord> parse_sacct(std::string_view text, const std::string& id) {
-  const Values renamed{{"JobIDRaw", "JobId"}, {"State", "JobState"}, {"Start", "StartTime"}, {"End", "EndTime"}};
-  const std::vector<std::string_view> lines = split(text, '\n');
-  const std::vector<std::string_view> names = split(lines[0], unit_separator);
-  std::vector<Values> jobs;
-  bool step_out_of_memory = false;
-  for (std::size_t i = 1; i < lines.size(); ++i) {
-    const std::vector<std::string_view> cells = split(lines[i], unit_separator);
-    if (cells.size() != names.size()) continue;
-    Values fields;
-    for (std::size_t k = 0; k < names.size(); ++k) {
-      const auto name = renamed.find(names[k]);
-      fields.emplace(name != renamed.end() ? name->second : names[k], cells[k]);
-    }
-    if (is_job_id(fields["JobId"])) {
-      if (const std::vector<std::string_view> het = split(fields["JobID"], '+'); het.size() == 2) {
-        fields["HetJobId"] = het[0];
-        fields["HetJobOffset"] = het[1];
-      }
-      jobs.push_back(std::move(fields));
-    } else if (fields["JobState"] == "OUT_OF_MEMORY") {
-      step_out_of_memory = true;
-    }
-  }
+  std::vector<Values> jobs = sacct_jobs(text);
   if (jobs.empty()) return std::nullopt;
-  const auto leader = std::ranges::find_if(jobs, [](Values& job) { return job["JobID"].ends_with("+0"); });
-  Values& fields = leader != jobs.end() ? *leader : jobs[0];
-  const std::vector<std::string_view> parts = split(fields["JobID"], '_');
-  if (parts.size() == 2) {
-    if (jobs.size() > 1) refuse_array(id);
-    fields["ArrayJobId"] = parts[0];
-    fields["ArrayTaskId"] = parts[1];
+  if (jobs.size() > 1 && jobs[0].contains("ArrayJobId")) refuse_array(id);
+  return accounted_job(std::move(jobs));
+}
+
+std::vector<JobRecord> parse_scontrol_jobs(std::string_view text) {
+  std::vector<JobRecord> jobs;
+  for (std::vector<Values>& components : attempts_in(scontrol_records(text)))
+    jobs.push_back(whole_job(std::move(components), "scontrol"));
+  return jobs;
+}
+
+std::vector<JobRecord> parse_sacct_jobs(std::string_view text, bool outputs_of_all) {
+  std::vector<std::vector<Values>> attempts = attempts_in(sacct_jobs(text));
+  std::vector<JobRecord> jobs(attempts.size());
+  std::set<std::string> later;
+  for (std::size_t i = attempts.size(); i-- > 0;) {
+    const bool requeued = !later.insert(attempts[i][0]["JobId"]).second;
+    const bool went_well = std::ranges::all_of(attempts[i], [](Values& fields) {
+      return fields["JobState"] == "COMPLETED" && !fields.contains("FailedStep");
+    });
+    jobs[i] = accounted_job(std::move(attempts[i]), !requeued && (outputs_of_all || !went_well));
+    jobs[i].requeued = requeued;
   }
-  if (fields["StdOut"].empty()) fields["StdOut"] = submitted_path(fields["SubmitLine"], "o", "output");
-  if (fields["StdErr"].empty()) fields["StdErr"] = submitted_path(fields["SubmitLine"], "e", "error");
-  if (fields["StdOut"].empty()) fields["StdOut"] = default_output(parts.size() == 2);
-  JobRecord job = whole_job(std::move(jobs), "sacct");
-  if (step_out_of_memory && job.state != "OUT_OF_MEMORY") job.notes.emplace_back("one of its steps ran out of memory");
-  return job;
+  return jobs;
+}
+
+// sacct rejects unknown fields. Restarts came in 24.11, StdOut in 24.05 and FailedNode in 23.02.
+ChildResult run_sacct(const std::vector<std::string>& selection, std::chrono::seconds time_limit) {
+  ChildResult answer;
+  for (const char* newer : {",FailedNode,StdOut,StdErr,Restarts,SLUID", ",FailedNode,StdOut,StdErr,Restarts",
+                            ",FailedNode,StdOut,StdErr", ",FailedNode", ""}) {
+    std::vector<std::string> words{"sacct"};
+    words.insert(words.end(), selection.begin(), selection.end());
+    words.insert(words.end(), {"--whole-hetjob=yes", "--parsable2", std::string("--delimiter=") + unit_separator,
+                               std::string("--format=JobID,JobIDRaw,State,ExitCode,Start,End,NodeList,User,UID,JobName,"
+                                           "WorkDir,SubmitLine") +
+                                   newer});
+    answer = run_slurm(words, time_limit);
+    if (!contains(answer.output, "Invalid field")) break;
+  }
+  return answer;
 }
 
 std::optional<JobRecord> find_current_job(const std::string& id) {
@@ -229,17 +324,7 @@ JobRecord find_job(const std::string& id) {
   }
   if (current) return std::move(*current);
 
-  // sacct rejects unknown fields. Restarts came in 24.11, StdOut in 24.05 and FailedNode in 23.02.
-  ChildResult answer;
-  for (const char* newer : {",FailedNode,StdOut,StdErr,Restarts,SLUID", ",FailedNode,StdOut,StdErr,Restarts",
-                            ",FailedNode,StdOut,StdErr", ",FailedNode", ""}) {
-    answer = run_slurm({"sacct", "--jobs=" + id, "--whole-hetjob=yes", "--parsable2",
-                        std::string("--delimiter=") + unit_separator,
-                        std::string("--format=JobID,JobIDRaw,State,ExitCode,Start,End,NodeList,User,JobName,WorkDir,"
-                                    "SubmitLine") +
-                            newer});
-    if (!contains(answer.output, "Invalid field")) break;
-  }
+  const ChildResult answer = run_sacct({"--jobs=" + id}, std::chrono::seconds(30));
   if (succeeded(answer)) {
     if (std::optional<JobRecord> job = parse_sacct(answer.channel, id)) return std::move(*job);
   }

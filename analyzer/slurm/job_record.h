@@ -1,11 +1,14 @@
 #pragma once
 
+#include <chrono>
 #include <cstdint>
 #include <map>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
+
+#include "probing/launch/child.h"
 
 namespace checkfail {
 
@@ -24,6 +27,11 @@ struct JobRecord {
   std::vector<std::string> outputs;  // Its batch script's standard output and error.
   std::vector<std::string> notes;
   std::map<std::string, int> het_groups;  // For each node of a heterogeneous job, the first component that has it.
+  std::string label;                      // As users know it: "4410", or "4410_7".
+  std::string name;
+  std::optional<std::int64_t> uid;
+  bool step_failed = false;  // Which a batch script can hide.
+  bool requeued = false;     // This is an earlier attempt, whose output the next one has taken over.
 
   bool live() const { return source == "scontrol" && state == "RUNNING"; }
 
@@ -41,6 +49,14 @@ std::optional<JobRecord> parse_scontrol(std::string_view text, const std::string
 // Parses sacct's parsable output, with its header line and with ASCII unit separators between the fields. Returns
 // nullopt if it lists no job, and throws Error for a whole array.
 std::optional<JobRecord> parse_sacct(std::string_view text, const std::string& id);
+
+// The same two for any number of jobs, with a record for each task of an array and, from sacct, for each attempt.
+// Unless `outputs_of_all` is set, the output of a job that went well is not looked for.
+std::vector<JobRecord> parse_scontrol_jobs(std::string_view text);
+std::vector<JobRecord> parse_sacct_jobs(std::string_view text, bool outputs_of_all);
+
+// Runs sacct with these options, and with the format that the functions above parse.
+ChildResult run_sacct(const std::vector<std::string>& selection, std::chrono::seconds time_limit);
 
 // Asks scontrol only. The id of any component stands for the whole heterogeneous job.
 // Returns nullopt if it has no such job. Throws Error if the controller does not answer.

@@ -7,6 +7,8 @@
 
 #include "report/wording.h"
 #include "rulebook/context.h"
+#include "triage/changes.h"
+#include "triage/solutions.h"
 
 namespace checkfail::triage {
 namespace {
@@ -69,6 +71,23 @@ Group summarise(Reports reports, const Census& all, bool file_dates) {
   return group;
 }
 
+CrashGroup crash_group(Reports reports, const Census& all, bool file_dates) {
+  const auto summary = [&](Reports alike) {
+    Group group = summarise(std::move(alike), all, file_dates);
+    // It is no surprise that one message comes from one framework.
+    std::erase_if(group.traits, [](const Trait& trait) { return trait.facet == framework; });
+    return group;
+  };
+  CrashGroup crash{summary(std::move(reports))};
+  if (!crash.is_event()) {
+    crash.fingerprints = {static_cast<const Group&>(crash)};
+    return crash;
+  }
+  for (Reports& alike : partition(crash.reports, &Report::fingerprint))
+    crash.fingerprints.push_back(summary(std::move(alike)));
+  return crash;
+}
+
 // A title can name one report's library or GPU, so it is used for the group only if all reports share it.
 std::string title_for(const Reports& reports, const Rulebook& book) {
   const Report& first = *reports.front();
@@ -81,12 +100,15 @@ std::string title_for(const Reports& reports, const Rulebook& book) {
 
 }  // namespace
 
-Triage group_reports(const ReportSet& report_set, const Rulebook& book) {
-  Triage triage{report_set};
+Triage group_reports(const ReportSet& report_set, const Rulebook& book, std::optional<std::int64_t> since,
+                     const Baseline* baseline) {
+  Triage triage{.report_set = report_set, .since = since};
   Reports failures;
   Census all;
   std::set<std::string_view> fingerprints;
   for (const Report& report : report_set.reports) {
+    if (since && report.heading.date && report.heading.date->seconds < *since) continue;
+    triage.reports.push_back(&report);
     (report.cause == no_failure ? triage.harmless : failures).push_back(&report);
     if (report.cause == no_failure) continue;
     all.add(report);
@@ -105,13 +127,14 @@ Triage group_reports(const ReportSet& report_set, const Rulebook& book) {
   for (Reports& reports : partition(failures, &Report::cause)) {
     CauseGroup cause{summarise(std::move(reports), all, triage.file_dates_used)};
     cause.title = title_for(cause.reports, book);
-    for (Reports& alike : partition(cause.reports, &Report::fingerprint)) {
-      cause.fingerprints.push_back(summarise(std::move(alike), all, triage.file_dates_used));
-      // It is no surprise that one message comes from one framework.
-      std::erase_if(cause.fingerprints.back().traits, [](const Trait& trait) { return trait.facet == framework; });
-    }
+    for (Reports& alike : partition(cause.reports, &Report::group))
+      cause.crashes.push_back(crash_group(std::move(alike), all, triage.file_dates_used));
     triage.causes.push_back(std::move(cause));
   }
+  triage.nodes = compare_nodes(triage.reports, report_set.successful_jobs);
+  find_solutions(triage);
+  if (baseline != nullptr) compare_with(*baseline, triage);
+  mark_returns(triage, baseline);
   return triage;
 }
 

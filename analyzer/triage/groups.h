@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <optional>
 #include <string>
@@ -7,10 +8,12 @@
 #include <vector>
 
 #include "rulebook/rules.h"
+#include "triage/baseline.h"
 #include "triage/input/reading.h"
+#include "triage/nodes.h"
 #include "triage/traits.h"
 
-// Groups point into the ReportSet that they were built from.
+// Groups point into the ReportSet and the Baseline that they were built from.
 
 namespace checkfail::triage {
 
@@ -31,23 +34,58 @@ struct Group {
   const Report& newest() const { return *reports.front(); }
 };
 
+// An issue that was closed as solved, and the open ones with the same crash.
+struct Solution {
+  const Report* issue = nullptr;
+  std::vector<const Report*> answers;
+};
+
+// The reports of one crash: those with one fingerprint, or of one event.
+struct CrashGroup : Group {
+  std::vector<Group> fingerprints;  // Largest first. Only an event has more than one.
+  std::string_view status;          // "new" or "known"; empty without a baseline.
+  std::optional<Closure> closed;    // The last of its issues to be closed.
+  int returned = 0;                 // How many of its reports are from after that.
+  bool alarming = false;            // It is new, or has returned since the baseline.
+  std::vector<Solution> solutions;  // Those that answer an open issue come first, and then the latest.
+
+  const std::string& id() const { return newest().group; }
+  bool is_event() const { return !newest().event.empty(); }
+};
+
 struct CauseGroup : Group {
   std::string title;
-  std::vector<Group> fingerprints;  // Largest first.
+  std::vector<CrashGroup> crashes;  // Largest first.
 
   const std::string& id() const { return newest().cause; }
 };
 
 struct Triage {
   const ReportSet& report_set;
+  std::optional<std::int64_t> since;
+  std::vector<const Report*> reports;   // Those of that period, in the order of the input.
   std::vector<CauseGroup> causes;       // Largest first. Unrecognized errors are one of them.
   std::vector<const Report*> harmless;  // Those in which no failure was found.
   int unrecognized_reports = 0;
   int fingerprints = 0;  // Distinct ones.
   int dated_by_file = 0;
-  bool file_dates_used = true;  // Whether file times are used for first and last seen.
+  bool file_dates_used = true;    // Whether file times are used for first and last seen.
+  std::vector<NodeRecord> nodes;  // Of a scheduler's jobs.
+  bool compared = false;          // With a baseline.
+  std::vector<const KnownGroup*> gone;
+
+  // How many crash groups pass the test.
+  template <typename Test>
+  std::int64_t count_crashes(Test test) const {
+    std::int64_t count = 0;
+    for (const CauseGroup& cause : causes) count += std::count_if(cause.crashes.begin(), cause.crashes.end(), test);
+    return count;
+  }
 };
 
-Triage group_reports(const ReportSet& report_set, const Rulebook& book);
+// Reports from before `since` are in no group, but their issues still count as closed or solved. `baseline` may be
+// null.
+Triage group_reports(const ReportSet& report_set, const Rulebook& book, std::optional<std::int64_t> since,
+                     const Baseline* baseline);
 
 }  // namespace checkfail::triage

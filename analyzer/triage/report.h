@@ -8,6 +8,8 @@
 #include <string_view>
 #include <vector>
 
+#include "history/resolution.h"
+#include "history/same_crash.h"
 #include "model/diagnosis.h"
 
 // What triage keeps of each report. Its text is printable, and redacted unless the user said otherwise.
@@ -41,7 +43,7 @@ constexpr std::array<FacetName, facet_count> facet_names{{
 
 struct Date {
   std::int64_t seconds = 0;  // Since 1970, in UTC.
-  std::string_view source;   // "issue", "log" or "file".
+  std::string_view source;   // "issue", "job", "log" or "file".
 };
 
 // Where a report came from.
@@ -53,6 +55,8 @@ struct Heading {
   std::string state;
   std::vector<std::string> labels;
   std::optional<Date> date;
+  std::vector<std::string> nodes;  // Of a scheduler's job.
+  std::optional<std::int64_t> closed_at;
 };
 
 // Neighbouring lines of a text.
@@ -80,12 +84,19 @@ struct Report {
   std::string fingerprint;
   std::vector<std::string> fingerprint_parts;
   bool weak = false;
-  std::string message;  // The origin's headline.
-  std::string file;     // The file, attachment or comment that holds the origin.
+  std::string event;      // Set where many fingerprints stand for one event: "job.signalled:SIGHUP".
+  std::string group;      // The event, or else the fingerprint.
+  bool external = false;  // As its cause's rule says.
+  std::string message;    // The origin's headline.
+  std::string file;       // The file, attachment or comment that holds the origin.
   std::int64_t line = 0;
   std::optional<int> rank;
   std::array<std::string, facet_count> facets;  // Empty where the report does not say.
   std::vector<std::string> notes;
+
+  std::shared_ptr<const history::CrashKey> key;  // Null without a failure. It is for comparing only, and not redacted.
+  bool dealt_with = false;                       // Its issue is closed, and not as stale, not planned or a duplicate.
+  std::unique_ptr<history::Resolution> resolution;  // If it also says how.
 
   // Only with Detail::page.
   std::string why;

@@ -16,18 +16,6 @@ double log_choose(int n, int k) {
   return lgamma_r(n + 1, &sign) - lgamma_r(k + 1, &sign) - lgamma_r(n - k + 1, &sign);
 }
 
-// Fisher's exact test, one-sided: the chance that randomly drawn reports would have the value this often.
-double chance_of(const Trait& trait) {
-  const int all = trait.stated + trait.others_stated;
-  const int having = trait.count + trait.others;
-  double chance = 0;
-  for (int drawn = trait.count; drawn <= std::min(trait.stated, having); ++drawn) {
-    chance += std::exp(log_choose(having, drawn) + log_choose(all - having, trait.stated - drawn) -
-                       log_choose(all, trait.stated));
-  }
-  return chance;
-}
-
 // The value must occur in at least half of the group and 80% of the reports that state this facet, and be at most half
 // as common elsewhere.
 bool stands_out(const Trait& trait, int reports) {
@@ -46,6 +34,17 @@ std::string sentence(const Trait& trait, int reports, std::string_view framework
 }
 
 }  // namespace
+
+double chance_of(const Trait& trait) {
+  const int all = trait.stated + trait.others_stated;
+  const int having = trait.count + trait.others;
+  double chance = 0;
+  for (int drawn = trait.count; drawn <= std::min(trait.stated, having); ++drawn) {
+    chance += std::exp(log_choose(having, drawn) + log_choose(all - having, trait.stated - drawn) -
+                       log_choose(all, trait.stated));
+  }
+  return chance;
+}
 
 void Census::add(const Report& report) {
   ++reports_;

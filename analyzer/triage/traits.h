@@ -21,6 +21,9 @@ struct Trait {
   std::string text;  // "all 14 have cuDNN 9.1, against 3 of 120 others".
 };
 
+// Fisher's exact test, one-sided: the chance that randomly drawn reports would have the value this often.
+double chance_of(const Trait& trait);
+
 // How many reports have each value of each facet, at every precision: 9.1.0 counts for 9.1 and 9 too.
 // It points into the reports.
 class Census {

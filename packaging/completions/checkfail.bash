@@ -18,7 +18,7 @@ _checkfail_ids() {
 
 _checkfail() {
   local current=${COMP_WORDS[COMP_CWORD]} word flag='' operands=() rules=() at
-  local with_value='--pid --stall --format --python --program --via --probes --probe-timeout --rules --status --slurm-job --nodes --jobs'
+  local with_value='--pid --stall --format --python --program --via --probes --probe-timeout --rules --status --slurm-job --nodes --jobs --baseline --since'
   COMPREPLY=()
 
   # bash splits --flag=value into three words.
@@ -50,14 +50,14 @@ _checkfail() {
     --probe-timeout --rules --status --tee --exit-code --slurm-job --pid --help --version'
   case ${operands[0]:-} in
     probe) flags+=' --slurm --nodes --passive' formats+=' jsonl' ;;
-    triage) flags+=' --jobs --no-redact' formats+=' csv html' ;;
+    triage) flags+=' --jobs --no-redact --baseline --since --slurm --all-users --nodes' formats+=' csv html' ;;
     run) flags+=' --stall --stall-kill --' ;;
   esac
 
   case $flag in
     --format) _checkfail_offer -W "$formats" ;;
     --rules) _checkfail_paths -d ;;
-    --python | --program | --probes) _checkfail_paths -f ;;
+    --python | --program | --probes | --baseline) _checkfail_paths -f ;;
   esac
   [[ -z $flag ]] || return 0
   if [[ $current == -* ]]; then

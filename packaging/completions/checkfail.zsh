@@ -34,6 +34,11 @@ _checkfail() {
   elif (( $words[(i)triage] < CURRENT )); then
     formats+=' csv html'
     flags=(
+      '--baseline=[mark groups as new or known against this JSON]:baseline:_files'
+      '--since=[leave out earlier reports]:date or age:'
+      '--slurm[triage the failed Slurm jobs of a period]'
+      '--all-users[with --slurm, the jobs of all users]'
+      '--nodes=[with --slurm, only the jobs on these nodes]:nodes:'
       '--jobs=[the number of threads]:threads:'
       '--no-redact[keep secrets, email addresses and home folders]'
     )

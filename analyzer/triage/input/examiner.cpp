@@ -1,5 +1,7 @@
 #include "triage/input/examiner.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "collect/collector.h"
@@ -12,6 +14,7 @@
 #include "text/utf8.h"
 #include "triage/input/dates.h"
 #include "triage/input/excerpt.h"
+#include "triage/input/issue_export.h"
 
 namespace checkfail::triage {
 namespace {
@@ -71,7 +74,9 @@ Heading Examiner::heading_of(const Heading& heading) const {
                  .title = shown(heading.title),
                  .url = redacted(heading.url),
                  .state = shown(heading.state, 40),
-                 .date = heading.date};
+                 .date = heading.date,
+                 .nodes = heading.nodes,
+                 .closed_at = heading.closed_at};
   result.input = heading.input == heading.name ? result.name : shown(heading.input, max_name_bytes);
   for (const std::string& label : heading.labels) result.labels.push_back(shown(label, 80));
   return result;
@@ -91,6 +96,24 @@ void Examiner::describe_origin(const Diagnosis& diagnosis, Report& report) const
   // A secret is no longer recognised once its slashes and numbers are gone.
   if (safe.message != origin.message) report.fingerprint_parts[0] = fingerprint_of(safe).parts[0];
   for (std::string& part : report.fingerprint_parts) part = shown(part);
+}
+
+// A fingerprint holds the message and the stack. Neither tells crashes apart where the program was stopped from outside
+// at whatever it was doing, where a scheduler's notice has a node's name in it, or where the message is just the line
+// of progress at which the loss became NaN.
+void Examiner::describe_event(const Diagnosis& diagnosis, Report& report) const {
+  const Event& origin = *diagnosis.origin;
+  const CauseRule* cause = find_rule(book_.causes, report.cause);
+  const Signature* signature = find_rule(book_.signatures, diagnosis.signature);
+  report.external = cause != nullptr && cause->external;
+  const auto names_node = [](const SignatureMatch& match) { return match.captures.contains("node"); };
+  const bool about_job = origin.kind == EventKind::notice ||
+                         (report.owner == "hardware" && std::ranges::any_of(origin.matches, names_node));
+  const bool worded_notice = about_job && origin.frames.empty() && origin.signal.empty() && !origin.exit_code &&
+                             signature != nullptr && !signature->generic;
+  if (cause != nullptr && (report.external || worded_notice || origin.diverged))
+    report.event = report.cause + ":" + shown(origin.signal.empty() ? diagnosis.signature : origin.signal);
+  report.group = report.event.empty() ? report.fingerprint : report.event;
 }
 
 void Examiner::describe_cause(const Diagnosis& diagnosis, Report& report) const {
@@ -118,6 +141,31 @@ void Examiner::describe_cause(const Diagnosis& diagnosis, Report& report) const 
   }
 }
 
+void Examiner::describe_closure(const history::IssueHistory& issue, Report& report) const {
+  constexpr std::size_t max_quote_bytes = 600;
+  std::optional<history::Resolution> resolution = history::resolution_of(issue, book_);
+  report.dealt_with = resolution || !history::was_dismissed(issue, book_);
+  if (!resolution) return;
+  if (auto& change = resolution->change) {
+    change->id = shown(change->id, 64);
+    change->url = web_address(redacted(change->url));
+  }
+  if (auto& answer = resolution->answer) {
+    answer->author = shown(answer->author, 80);
+    answer->body = shown(answer->body, max_quote_bytes);
+    answer->url = web_address(redacted(answer->url));
+  }
+  report.resolution = std::make_unique<history::Resolution>(std::move(*resolution));
+}
+
+// Most reports repeat an earlier one's crash. Sharing its key saves memory, and comparisons later.
+std::shared_ptr<const history::CrashKey> Examiner::shared_key(const Diagnosis& diagnosis) {
+  history::CrashKey key = history::crash_key(diagnosis, book_);
+  auto& shared = keys_[fmt::format("{} {} {} {}", diagnosis.fingerprint, key.cause, key.common, join(key.sites, "\n"))];
+  if (!shared) shared = std::make_shared<const history::CrashKey>(std::move(key));
+  return shared;
+}
+
 void Examiner::describe_setup(const Diagnosis& diagnosis, Report& report) const {
   constexpr std::size_t max_value_bytes = 80;
   auto& facets = report.facets;
@@ -139,7 +187,7 @@ void Examiner::describe_setup(const Diagnosis& diagnosis, Report& report) const 
 
 void Examiner::read_surroundings(const Submission& submission, const Diagnosis& diagnosis, Report& report) const {
   const Event& origin = *diagnosis.origin;
-  const bool dated = report.heading.date && report.heading.date->source == "issue";
+  const bool dated = report.heading.date && report.heading.date->source != "file";
   if (dated && detail_ == Detail::summary) return;
 
   Lines lines = lines_of(submission, origin.file, origin.line - reach, origin.line + reach);
@@ -166,13 +214,21 @@ Report Examiner::examine(const Submission& submission) {
   std::vector<std::pair<std::string, std::string_view>> texts;
   texts.reserve(submission.texts.size());
   for (const Text& text : submission.texts) texts.emplace_back(text.name, text.content);
-  Findings findings = submission.paths.empty() ? collect_texts(texts, matcher_) : collect(submission.paths, matcher_);
-  const Diagnosis diagnosis = diagnose(book_, findings).diagnosis;
-  Report report{.heading = heading_of(submission.heading), .notes = submission.notes};
+  Findings findings = submission.read_job        ? submission.read_job(matcher_)
+                      : submission.paths.empty() ? collect_texts(texts, matcher_)
+                                                 : collect(submission.paths, matcher_);
+  const checkfail::Result result = diagnose(book_, findings);
+  const Diagnosis& diagnosis = result.diagnosis;
+  Report report{.heading = heading_of(submission.heading)};
+  for (const std::string& note : submission.notes) report.notes.push_back(shown(note));
   describe_cause(diagnosis, report);
   describe_setup(diagnosis, report);
+  if (submission.suspect_node) report.facets[host] = submission.suspect_node(*result.analysis, diagnosis);
   if (diagnosis.origin) {
     describe_origin(diagnosis, report);
+    describe_event(diagnosis, report);
+    report.key = shared_key(diagnosis);
+    if (submission.closed_issue) describe_closure(*submission.closed_issue, report);
     read_surroundings(submission, diagnosis, report);
   }
   for (const std::string& note : diagnosis.notes) report.notes.push_back(shown(note));

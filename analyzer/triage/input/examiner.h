@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+#include <memory>
 #include <string>
 #include <string_view>
 
@@ -27,7 +29,10 @@ class Examiner {
   std::string redacted(std::string_view text) const;
   Heading heading_of(const Heading& heading) const;
   void describe_origin(const Diagnosis& diagnosis, Report& report) const;
+  void describe_event(const Diagnosis& diagnosis, Report& report) const;
   void describe_cause(const Diagnosis& diagnosis, Report& report) const;
+  void describe_closure(const history::IssueHistory& issue, Report& report) const;
+  std::shared_ptr<const history::CrashKey> shared_key(const Diagnosis& diagnosis);
   void describe_setup(const Diagnosis& diagnosis, Report& report) const;
   void read_surroundings(const Submission& submission, const Diagnosis& diagnosis, Report& report) const;
 
@@ -35,6 +40,7 @@ class Examiner {
   Matcher matcher_;
   Detail detail_;
   bool redact_;
+  std::map<std::string, std::shared_ptr<const history::CrashKey>> keys_;
   std::string spool_prefix_;  // The current submission's temporary directory, which is stripped from file names.
 };
 

@@ -129,6 +129,7 @@ void take_job(const Input& input, const Receiver& receiver) {
 
 void take_in(const Input& input, const Receiver& receiver) {
   if (!input.problem.empty()) return receiver.complain(input.problem);
+  if (input.scheduled_job) return receiver.submit(input.scheduled_job());
   if (!input.job_files.empty()) return take_job(input, receiver);
   FileIntake file(input.name, receiver);
   try {

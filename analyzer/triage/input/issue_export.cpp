@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "history/exported.h"
 #include "model/error.h"
 #include "search/pattern.h"
 #include "text/json.h"
@@ -33,7 +34,8 @@ std::set<std::string> keys_of(const std::string& record) {
 // request, a record needs a number and a title to count as an issue.
 bool are_issue_keys(const std::set<std::string>& keys, bool after_other_lines) {
   static const Pattern known(
-      "^(?:assignees|attachments|author|blockedBy|blocking|body|closed|closedAt|closedByPullRequestsReferences|"
+      "^(?:assignees|attachments|author|blockedBy|blocking|body|closed|closedAt|closedByCommit|"
+      "closedByPullRequestsReferences|"
       "comments|createdAt|id|isPinned|issueType|labels|milestone|number|parent|projectCards|projectItems|"
       "reactionGroups|schema|state|stateReason|subIssues|subIssuesSummary|title|updatedAt|url)$");
   const auto has = [&](const char* key) { return keys.contains(key); };
@@ -44,8 +46,6 @@ bool are_issue_keys(const std::set<std::string>& keys, bool after_other_lines) {
 
 // The alternative key names are those of GitHub's REST API.
 Heading heading_of(const Json& issue, const Heading& file, std::int64_t place) {
-  static const Pattern web(R"(^(?i:https?)://[A-Za-z0-9][\w.~:/?#@!$&'*+,;=%()\[\]-]*$)");
-  constexpr std::size_t max_url_bytes = 2000;
   const auto either = [&](const char* key, const char* other) {
     return text_at(issue, issue.contains(key) ? key : other);
   };
@@ -55,13 +55,17 @@ Heading heading_of(const Json& issue, const Heading& file, std::int64_t place) {
                   .input = file.input,
                   .title = text_at(issue, "title"),
                   .state = lowered(text_at(issue, "state"))};
-  if (const std::string url = either("html_url", "url"); url.size() <= max_url_bytes && web.matches(url))
-    heading.url = url;
+  heading.url = web_address(either("html_url", "url"));
   if (const auto time = parse_time(either("createdAt", "created_at"))) heading.date = Date{*time, "issue"};
+  if (heading.state == "closed") heading.closed_at = parse_time(either("closedAt", "closed_at"));
   for (const Json& label : list_at(issue, "labels")) {
     if (!text_at(label, "name").empty()) heading.labels.emplace_back(text_at(label, "name"));
   }
   return heading;
+}
+
+std::string author_of(const Json& post) {
+  return text_at(child(post, post.contains("author") ? "author" : "user"), "login");
 }
 
 void gather_text(const Json& issue, Submission& submission) {
@@ -75,15 +79,17 @@ void gather_text(const Json& issue, Submission& submission) {
   add("title", text_at(issue, "title"));
   add("body", text_at(issue, "body"));
   // Other people's comments hold other people's crashes.
-  const std::string reporter = text_at(child(issue, "author"), "login");
+  const std::string reporter = author_of(issue);
   int place = 0;
   for (const Json& comment : list_at(issue, "comments")) {
     ++place;
-    if (!reporter.empty() && text_at(child(comment, "author"), "login") == reporter)
+    if (!reporter.empty() && author_of(comment) == reporter)
       add("comment " + std::to_string(place), text_at(comment, "body"));
   }
-  if (place > 0 && !issue.contains("author"))
+  if (place > 0 && !issue.contains("author") && !issue.contains("user"))
     submission.notes.emplace_back("its comments were left out, since the export lacks the field `author`");
+  if (number_at(issue, "comments") > 0)
+    submission.notes.emplace_back("its comments were left out, since the export has only their number");
   for (const Json& attachment : list_at(issue, "attachments"))
     add("attachment/" + text_at(attachment, "name"), text_at(attachment, "text"));
 }
@@ -101,6 +107,12 @@ std::optional<std::size_t> start_of_records(Source& text) {
 }
 
 }  // namespace
+
+std::string web_address(const std::string& text) {
+  static const Pattern web(R"(^(?i:https?)://[A-Za-z0-9][\w.~:/?#@!$&'*+,;=%()\[\]-]*$)");
+  constexpr std::size_t max_url_bytes = 2000;
+  return text.size() <= max_url_bytes && web.matches(text) ? text : "";
+}
 
 bool is_issue_export(Source& text) {
   static const Pattern empty_list(R"(^\s*\[\s*\]\s*$)");
@@ -150,9 +162,11 @@ void read_issue_export(const Heading& file, Source& text, const Receiver& receiv
                               file.name, clip(schema.dump(), 40), export_schema));
     }
     textless += has_text ? 0 : 1;
-    if (!has_text) return true;
+    // The REST APIs list pull requests among the issues.
+    if (!has_text || child(issue, "pull_request").is_object()) return true;
     Submission submission{.heading = heading_of(issue, file, place)};
     gather_text(issue, submission);
+    if (submission.heading.state == "closed") submission.closed_issue = history::history_of(issue);
     receiver.submit(std::move(submission));
     return true;
   });

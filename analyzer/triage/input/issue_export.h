@@ -7,6 +7,9 @@ namespace checkfail::triage {
 
 constexpr int export_schema = 1;
 
+// Returns the text if it is an http or https URL that is safe to link to, and otherwise an empty string.
+std::string web_address(const std::string& text);
+
 // Whether the text is issues as `gh issue list --json` or `checkfail-bot export` write them, and not a log in JSON.
 // It only peeks.
 bool is_issue_export(Source& text);

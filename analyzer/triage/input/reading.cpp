@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <condition_variable>
 #include <deque>
+#include <filesystem>
 #include <mutex>
 #include <thread>
 #include <unordered_map>
@@ -169,6 +170,16 @@ class Crew {
 ReportSet read_reports(const std::vector<std::string>& paths, const Rulebook& book, const ReadOptions& options) {
   std::vector<Input> inputs = list_inputs(paths);
   if (inputs.empty()) throw Error(join(paths, ", ") + ": no files found; pass the directory that contains the logs");
+  const std::string name = std::filesystem::path(options.left_out).filename();
+  std::erase_if(inputs, [&](const Input& input) {
+    std::error_code ignored;
+    return !name.empty() && input.name.ends_with(name) &&
+           std::filesystem::equivalent(input.name, options.left_out, ignored);
+  });
+  return read_reports(std::move(inputs), book, options);
+}
+
+ReportSet read_reports(std::vector<Input> inputs, const Rulebook& book, const ReadOptions& options) {
   std::deque<Result> results = Crew(std::move(inputs), book, options).run();
   std::sort(results.begin(), results.end(), [](const Result& a, const Result& b) { return a.position < b.position; });
 

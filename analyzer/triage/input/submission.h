@@ -5,6 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "diagnose/diagnose.h"
+#include "rulebook/matcher.h"
 #include "triage/input/spool.h"
 #include "triage/report.h"
 
@@ -23,6 +25,11 @@ struct Submission {
   std::vector<std::string> paths;
   std::unique_ptr<Spool> spool;  // Owns the files at `paths`, if they are temporary copies.
   std::vector<std::string> notes;
+  std::optional<history::IssueHistory> closed_issue;
+
+  // For a scheduler's job: its output with what the scheduler knows, and the node that the failure points to, if any.
+  std::function<Findings(const Matcher&)> read_job;
+  std::function<std::string(const Analysis&, const Diagnosis&)> suspect_node;
 };
 
 // Receives what a reader finds, in input order.

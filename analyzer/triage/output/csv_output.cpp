@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 
 #include "search/pattern.h"
 #include "text/strings.h"
@@ -23,7 +24,15 @@ std::string text_cell(std::string_view text) {
   return quoted + "\",";
 }
 
-std::string row_of(const Report& report, std::size_t cause_count, std::size_t fingerprint_count) {
+// What is known of a report from other reports, or from the baseline.
+struct RowHistory {
+  std::string_view status;
+  std::string_view returned_after;
+  std::string_view solved_in;
+};
+
+std::string row_of(const Report& report, std::size_t cause_count, std::size_t fingerprint_count,
+                   const RowHistory& history = {}) {
   const Heading& heading = report.heading;
   const bool failed = report.cause != no_failure;
   const bool diagnosed = failed && report.cause != unrecognized;
@@ -41,8 +50,31 @@ std::string row_of(const Report& report, std::size_t cause_count, std::size_t fi
     row += text_cell(stated.empty() || facet == host ? stated : std::string(facet_names.at(facet).label) + stated);
   }
   row += text_cell(report.file) + own(failed, std::to_string(report.line)) + text_cell(report.message);
+  row += text_cell(report.event) + own(true, history.status) + text_cell(history.returned_after) +
+         text_cell(history.solved_in) + text_cell(join(heading.nodes, " "));
   row.pop_back();
   return row + "\r\n";
+}
+
+void write_rows(const CrashGroup& crash, const CauseGroup& cause, const Sink& sink) {
+  std::map<const Report*, std::string_view> solved_in;
+  for (const auto& [issue, answers] : crash.solutions) {
+    solved_in[issue] = issue->heading.name;
+    for (const Report* open : answers) solved_in[open] = issue->heading.name;
+  }
+  const std::string_view closed = crash.closed && crash.returned > 0 ? crash.closed->name : std::string_view();
+  for (const Group& group : crash.fingerprints) {
+    for (const Report* report : group.reports)
+      sink(row_of(*report, cause.reports.size(), group.reports.size(), {crash.status, closed, solved_in[report]}));
+  }
+}
+
+// It has no report, so most cells are empty and its counts are 0.
+std::string gone_row(const KnownGroup& group) {
+  constexpr std::size_t before_message = 10 + facet_count;
+  const bool event = !group.fingerprints.contains(group.id);
+  return fmt::format("{}0,,,,{}0,{}{}{}gone,,,\r\n", text_cell(group.cause), event ? "," : group.id + ",",
+                     std::string(before_message, ','), text_cell(group.message), text_cell(event ? group.id : ""));
 }
 
 }  // namespace
@@ -52,12 +84,11 @@ void write_csv(const Triage& triage, const Sink& sink) {
       "cause,cause_count,confidence,owner,retry,fingerprint,fingerprint_count,fingerprint_weak,name,title,url,state,"
       "labels,date,date_source,";
   for (const FacetName& facet : facet_names) header.append(facet.key).append(",");
-  sink(header + "file,line,message\r\n");
+  sink(header + "file,line,message,event,status,returned_after,solved_in,nodes\r\n");
   for (const CauseGroup& cause : triage.causes) {
-    for (const Group& group : cause.fingerprints) {
-      for (const Report* report : group.reports) sink(row_of(*report, cause.reports.size(), group.reports.size()));
-    }
+    for (const CrashGroup& crash : cause.crashes) write_rows(crash, cause, sink);
   }
+  for (const KnownGroup* group : triage.gone) sink(gone_row(*group));
   for (const Report* report : triage.harmless) sink(row_of(*report, triage.harmless.size(), 0));
   for (const Unreadable& item : triage.report_set.unreadable) {
     const Report mock{.heading = {.name = item.input}, .cause = std::string(no_failure), .message = item.problem};

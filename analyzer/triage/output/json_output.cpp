@@ -11,18 +11,44 @@
 namespace checkfail::triage {
 namespace {
 
-constexpr int schema = 1;
+OrderedJson time_json(const std::optional<std::int64_t>& seconds) {
+  return seconds ? OrderedJson(iso_time(*seconds)) : OrderedJson();
+}
+
+OrderedJson link_json(const Report& report) {
+  return {{"name", report.heading.name}, {"url", or_null(report.heading.url)}};
+}
+
+OrderedJson solution_json(const Solution& solution) {
+  const auto& [change, answer] = *solution.issue->resolution;
+  OrderedJson json = link_json(*solution.issue);
+  json["title"] = solution.issue->heading.title;
+  json["closed_at"] = time_json(solution.issue->heading.closed_at);
+  json["change"] = change ? OrderedJson{{"text", change_of(*change)}, {"url", or_null(change->url)}} : OrderedJson();
+  json["answer"] = answer
+                       ? OrderedJson{{"author", answer->author}, {"text", answer->body}, {"url", or_null(answer->url)}}
+                       : OrderedJson();
+  OrderedJson& open = json["may_answer"] = OrderedJson::array();
+  for (const Report* report : solution.answers) open.push_back(link_json(*report));
+  return json;
+}
+
+void add_history(OrderedJson& json, const CrashGroup& crash) {
+  if (!crash.status.empty()) json["status"] = crash.status;
+  if (const auto& closed = crash.closed) {
+    json["closed"] = {{"name", closed->name}, {"url", or_null(closed->url)}, {"closed_at", iso_time(closed->time)}};
+    json["returned"] = crash.returned;
+  }
+  for (const Solution& solution : crash.solutions) json["solved"].push_back(solution_json(solution));
+}
 
 void add_summary(OrderedJson& json, const Group& group) {
-  const auto time = [](const std::optional<std::int64_t>& seconds) {
-    return seconds ? OrderedJson(iso_time(*seconds)) : OrderedJson();
-  };
   json["count"] = group.reports.size();
   OrderedJson& confidence = json["confidence"];
   for (std::size_t level = 0; level < group.confidences.size(); ++level)
     confidence[name_of(static_cast<Confidence>(level))] = group.confidences.at(level);
-  json["first_seen"] = time(group.first_seen);
-  json["last_seen"] = time(group.last_seen);
+  json["first_seen"] = time_json(group.first_seen);
+  json["last_seen"] = time_json(group.last_seen);
   OrderedJson& setup = json["setup"] = OrderedJson::object();
   for (std::size_t facet = 0; facet < facet_count; ++facet) {
     for (const auto& [value, count] : group.facets.at(facet))
@@ -58,14 +84,61 @@ OrderedJson cause_json(const CauseGroup& cause, bool with_links) {
   OrderedJson json{{"id", cause.id()}, {"title", cause.title}, {"owner", or_null(cause.newest().owner)}};
   json["retry"] = cause.id() == unrecognized ? OrderedJson() : OrderedJson(cause.newest().retry);
   add_summary(json, cause);
-  OrderedJson& fingerprints = json["fingerprints"];
-  for (const Group& group : cause.fingerprints) fingerprints.push_back(fingerprint_json(group, with_links));
+  std::vector<OrderedJson> fingerprints;
+  OrderedJson events = OrderedJson::array();
+  for (const CrashGroup& crash : cause.crashes) {
+    for (const Group& group : crash.fingerprints) {
+      OrderedJson& entry = fingerprints.emplace_back(fingerprint_json(group, with_links));
+      if (!crash.is_event()) {
+        add_history(entry, crash);
+        continue;
+      }
+      entry["event"] = crash.id();
+      if (!crash.status.empty()) entry["status"] = crash.status;
+    }
+    if (!crash.is_event()) continue;
+    OrderedJson event{{"event", crash.id()}, {"message", crash.newest().message}};
+    add_summary(event, crash);
+    add_history(event, crash);
+    events.push_back(std::move(event));
+  }
+  std::stable_sort(fingerprints.begin(), fingerprints.end(),
+                   [](const OrderedJson& a, const OrderedJson& b) { return a.at("count") > b.at("count"); });
+  json["fingerprints"] = std::move(fingerprints);
+  json["events"] = std::move(events);
   return json;
+}
+
+OrderedJson gone_json(const KnownGroup* group) {
+  const bool event = !group->fingerprints.contains(group->id);
+  OrderedJson json{{event ? "event" : "fingerprint", group->id}};
+  if (event) json["fingerprints"] = group->fingerprints;
+  json.update({{"cause", group->cause},
+               {"message", group->message},
+               {"count", group->count},
+               {"last_seen", time_json(group->last_seen)}});
+  return json;
+}
+
+OrderedJson node_json(const NodeRecord& node) {
+  return {{"name", node.name},
+          {"jobs", node.jobs},
+          {"failures", node.failures},
+          {"cause", or_null(std::string(node.cause))},
+          {"cause_count", node.cause_count},
+          {"stands_out", or_null(node.finding)}};
+}
+
+OrderedJson baseline_json(const Triage& triage) {
+  if (!triage.compared) return nullptr;
+  return {{"new", triage.count_crashes([](const CrashGroup& crash) { return crash.status == "new"; })},
+          {"known", triage.count_crashes([](const CrashGroup& crash) { return crash.status == "known"; })},
+          {"gone", triage.gone.size()}};
 }
 
 // Empty fields are omitted, which keeps the output small for 100,000 reports.
 OrderedJson report_json(const Report& report) {
-  constexpr std::size_t max_fields = 24;
+  constexpr std::size_t max_fields = 26;
   const Heading& heading = report.heading;
   OrderedJson json = OrderedJson::object();
   json.get_ref<OrderedJson::object_t&>().reserve(max_fields);  // Growing would copy every value.
@@ -81,10 +154,13 @@ OrderedJson report_json(const Report& report) {
     put("date", iso_time(heading.date->seconds));
     put("date_source", heading.date->source);
   }
+  if (heading.closed_at) put("closed_at", iso_time(*heading.closed_at));
+  put("nodes", heading.nodes);
   put("cause", report.cause);
   if (report.cause != no_failure && report.cause != unrecognized) put("confidence", name_of(report.confidence));
   put("other_causes", report.other_causes);
   put("fingerprint", report.fingerprint);
+  put("event", report.event);
   put("message", report.message);
   put("file", report.file);
   if (report.line > 0) json["line"] = report.line;
@@ -132,23 +208,29 @@ void write_list(const Sink& sink, const std::string& key, const auto& items, con
 
 void write_document(const Triage& triage, bool for_page, const Sink& sink) {
   const ReportSet& report_set = triage.report_set;
-  const OrderedJson totals{{"reports", report_set.reports.size()},
-                           {"failures", report_set.reports.size() - triage.harmless.size()},
+  const OrderedJson totals{{"reports", triage.reports.size()},
+                           {"failures", triage.reports.size() - triage.harmless.size()},
                            {"unrecognized", triage.unrecognized_reports},
                            {"no_failure", triage.harmless.size()},
                            {"causes", triage.causes.size() - (triage.unrecognized_reports > 0 ? 1 : 0)},
                            {"fingerprints", triage.fingerprints},
                            {"unreadable", report_set.unreadable.size()}};
-  std::string head = to_text({{"schema", schema},
+  std::string head = to_text({{"schema", json_schema},
                               {"redacted", report_set.redacted},
                               {"file_dates_used", triage.file_dates_used},
                               {"notes", report_set.notes},
+                              {"since", time_json(triage.since)},
+                              {"baseline", baseline_json(triage)},
                               {"totals", totals}});
   head.pop_back();
   sink(head);
   write_list(sink, "causes", triage.causes, [&](const CauseGroup& cause) { return cause_json(cause, !for_page); });
+  if (triage.compared) write_list(sink, "gone", triage.gone, gone_json);
+  if (!triage.nodes.empty()) write_list(sink, "nodes", triage.nodes, node_json);
+  if (for_page) sink(",\n\"changes\":" + to_text(changes_of(triage)));
   AdviceTable advice;
-  write_list(sink, "reports", report_set.reports, [&](const Report& report) {
+  write_list(sink, "reports", triage.reports, [&](const Report* each) {
+    const Report& report = *each;
     OrderedJson json = report_json(report);
     if (!for_page || report.cause == no_failure) return json;
     json["advice"] = advice.index_of(report);

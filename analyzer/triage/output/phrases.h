@@ -15,6 +15,20 @@ std::string confidence_of(const Group& group);  // "likely", or "3 likely, 1 pos
 std::string period_of(const Group& group);      // "2025-01-03 to 2025-02-11"; empty if undated.
 std::string owner_of(const CauseGroup& cause);  // "hardware; a retry can help".
 
+// "Since 2025-03-01. Against the baseline: 2 new groups, 5 known, 1 gone. ...". Empty if there is nothing to say.
+std::string changes_of(const Triage& triage);
+std::string status_of(const CauseGroup& cause);  // "new", "2 new, 1 returned" or "known"; may be empty.
+std::string identity_of(
+    const CrashGroup& crash);  // After its id: " (weak)", " (38 fingerprints)", or an event's only one.
+std::string return_of(const CrashGroup& crash);        // "2 reports since #17 was closed on 2025-03-01".
+std::string change_of(const history::Change& change);  // "pull request #18", "commit 1a2b3c4".
+
+// The `most` largest groups of a cause, and every other that is new, has returned or has an answer for an open issue.
+std::vector<const CrashGroup*> crashes_to_show(const CauseGroup& cause, std::size_t most);
+
+// The nodes that stand out, and then those with the most failures.
+std::vector<const NodeRecord*> nodes_to_show(const Triage& triage);
+
 // "PyTorch (3), JAX", "CUDA 12.1": frameworks, versions and GPUs, the commonest few of each.
 std::vector<std::string> setup_of(const Group& group);
 

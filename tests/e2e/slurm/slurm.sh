@@ -3,31 +3,9 @@
 # shellcheck disable=SC2016  # Jobs expand their own variables.
 set -euo pipefail
 
-here=$(realpath "$(dirname "$0")")
-PATH=$(realpath "$(dirname "$1")"):$PATH:/usr/sbin:/sbin
-build=$(realpath "$2")
-
-if [[ ${3:-} != inside || $$ != 1 ]]; then
-  # CI must not pass by skipping.
-  skip() {
-    echo "skipped: $1"
-    [[ ${CI:-} == true ]] && exit 1
-    exit 77
-  }
-  for program in slurmctld slurmd sbatch ip jq; do
-    command -v "$program" >/dev/null || skip "$program is not installed"
-  done
-  isolated=(unshare --net --mount --uts --pid --fork --mount-proc --kill-child)
-  { ((EUID == 0)) && "${isolated[@]}" true; } || skip "it takes root to give Slurm namespaces of its own"
-  work=$(mktemp -d)
-  trap 'rm -rf "$work"' EXIT
-  unset "${!SLURM@}" "${!SBATCH@}" "${!SRUN@}" CUDA_VISIBLE_DEVICES
-  program=$(realpath "$1")
-  cd "$work"
-  "${isolated[@]}" bash "$here/slurm.sh" "$program" "$build" inside </dev/null
-  exit
-fi
-
+needs=()
+# shellcheck source=tests/e2e/slurm/isolated.sh
+source "$(dirname "$0")/isolated.sh"
 # shellcheck source=tests/e2e/slurm/assertions.sh
 source "$here/assertions.sh"
 # shellcheck source=tests/e2e/slurm/small_cluster.sh
@@ -40,7 +18,7 @@ for node in node{1..4}; do
   cp "$build"/tests/mocks/lib{cuda.so.1,nvidia-ml.so.1,cublas.so.12,cudnn.so.7} "$node.libraries"
 done
 rm node3.libraries/libcudnn.so.7 # The planted fault.
-start_cluster
+start_cluster plain
 export LD_LIBRARY_PATH=$PWD/libraries
 
 state_of() { squeue --noheader --states=all --jobs="$1" --format=%T | sort -u; }
@@ -103,6 +81,11 @@ refuses "is not a list" probe --slurm --nodes './node1'
 [[ $(jobs_so_far) == "$failed" ]] || fail "something was queued or allocated unasked" controller.log
 bash -c "$command --format json" >report.json
 expect "the srun command that was printed confirms it" 'verdict == "library.cudnn-missing confirmed environment false"'
+
+checkfail triage --format json --slurm-job "$failed" >report.json
+expect "triage needs no accounting for a recent job" \
+  '.reports[0].cause == "library.cudnn-missing" and [.nodes[] | select(.failures > 0).name] == ["node3"]'
+refuses "sacct failed" triage --slurm
 
 echo "# inside an allocation"
 live=$(submit --nodes=4 --wrap="srun --label ./rank.sh $trainer; touch over.\$SLURM_JOB_ID; sleep 600")

@@ -42,6 +42,21 @@ stop_node() {
   wait "${slurmd_pid[$1]}" 2>/dev/null || true
 }
 
+# slurmdbd makes its own database.
+start_accounting() {
+  mkdir database
+  mariadbd --no-defaults --user=root --datadir="$PWD/database" --socket="$PWD/database.socket" --skip-grant-tables \
+    --bind-address=127.0.0.1 --innodb-flush-log-at-trx-commit=0 >database.log 2>&1 &
+  printf '%s\n' AuthType=auth/none DbdHost=cluster SlurmUser=root "PidFile=$PWD/accounting.pid" \
+    StorageType=accounting_storage/mysql StorageHost=127.0.0.1 StorageUser=root >slurmdbd.conf
+  chmod 600 slurmdbd.conf
+  printf '%s\n' AccountingStorageType=accounting_storage/slurmdbd AccountingStorageHost=127.0.0.1 >>slurm.conf
+  until_true "the database is up" grep -q 'ready for connections' database.log
+  slurmdbd -D >accounting.log 2>&1 &
+  until_true "accounting is up" sacctmgr --immediate add cluster test >/dev/null 2>&1
+}
+
+# start_cluster plain|accounting
 start_cluster() {
   # Slurm looks addresses up only for a family that an interface other than loopback has.
   ip link set lo up
@@ -84,6 +99,7 @@ NodeName=node[1-4] NodeHostname=cluster NodeAddr=127.0.0.1 Port=[17001-17004] CP
 PartitionName=main Nodes=ALL Default=YES State=UP
 CONF
   export SLURM_CONF=$PWD/slurm.conf
+  [[ $1 != accounting ]] || start_accounting
   start_controller
   local node
   for node in node{1..4}; do

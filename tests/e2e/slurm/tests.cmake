@@ -2,6 +2,9 @@ if(CHECKFAIL_SANITIZE_THREADS)
   return()
 endif()
 
+add_test(NAME slurm_triage COMMAND bash ${CMAKE_CURRENT_LIST_DIR}/triage.sh $<TARGET_FILE:checkfail> ${PROJECT_BINARY_DIR})
+set_tests_properties(slurm_triage PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 900 LABELS once)
+
 if(CHECKFAIL_GPU_PROBES)
   add_library(mock_kernel_log MODULE ${CMAKE_CURRENT_LIST_DIR}/kernel_log.cpp)
   set_target_properties(mock_kernel_log PROPERTIES PREFIX "" OUTPUT_NAME kernel_log

@@ -37,6 +37,18 @@ triage --rules rules logs later native other.log
 expect "it diagnoses the group, and later crashes like it" 'cause("data.invalid").count == 15'
 expect "but not another error" 'report("other.log").cause == "unrecognized"'
 
+mkdir .checkfail
+checkfail rules draft logs/shard-*.log >.checkfail/draft.toml
+check "a draft can be written straight into the project's rules" has '[[signature]]' .checkfail/draft.toml
+check "the causes can be listed while it is unfinished" ends_with 0 rules list
+check "with a note of where it is" grep -Eq 'draft.toml:[0-9]+:[0-9]+: this draft is not used yet' err
+triage logs/shard-1.log logs/known.log
+expect "it diagnoses nothing, and the other rules work" '.totals.unrecognized == 1 and .totals.causes == 1'
+sed -i 's/\["TODO"\]/["no.such-cause"]/' .checkfail/draft.toml
+check "a wrong cause is an error" ends_with 2 rules list
+check "that still shows the causes to choose from" has data.invalid
+rm -r .checkfail
+
 check "a known error leaves nothing to draft" ends_with 2 rules draft logs/known.log
 check "and it says so" has "nothing to draft" err
 traceback "SyntaxError: invalid syntax" >syntax.log

@@ -57,6 +57,29 @@ for n in {1..6}; do traceback "$oom" >"logs/oom-silent-$n.log"; done
 triage logs
 expect "reports that do not say are not claimed" 'any(.causes[0].in_common[]; .text | startswith("all 14 that state it have cuDNN 9.1"))'
 
+mkdir stops hosts
+for function in forward backward load_batch; do traceback KeyboardInterrupt $function >stops/$function.log; done
+for node in della-l07g3 ada-east; do
+  echo "slurmstepd: error: *** JOB 7 ON $node CANCELLED AT 2025-03-01T10:00:12 DUE TO TIME LIMIT ***" >stops/late-$node.log
+  echo "srun: error: Node failure on $node" >stops/lost-$node.log
+done
+echo "slurmstepd: error: *** JOB 7 ON ada-east CANCELLED AT 2025-03-01T10:00:12 DUE TO PREEMPTION ***" >stops/preempted.log
+triage stops
+expect "what is one event is one group, and keeps its fingerprints" '.totals.fingerprints == 8 and
+  ([.causes[].events[].count] | sort) == [1, 2, 2, 3] and all(.causes[].fingerprints[]; .event)'
+checkfail triage stops >out
+check "the text shows it once" test "$(grep -c '^ *3  KeyboardInterrupt' out)" = 1 -a "$(grep -c '(3 fingerprints)' out)" = 1
+
+echo "[multiproc_executor.py:492] $oom" >hosts/source.log
+echo "node2vec.py: $oom" >hosts/script.log
+for name in ... '<host>' gpu7.lab.example.py; do
+  echo "slurmstepd: error: *** JOB 7 ON $name CANCELLED AT 2025-03-01T10:00:12 DUE TO TIME LIMIT ***" >"hosts/on $name.log"
+done
+echo "[gpu07:4921] $oom" >hosts/mpi.log
+triage hosts
+expect "source files and placeholders are no hosts" \
+  '.totals.failures == 6 and ([.reports[].setup.host // empty] | sort) == ["gpu07", "gpu7.lab.example.py"]'
+
 check "--exit-code gives 1 for a failure" ends_with 1 triage --exit-code logs
 check "a line for each cause has its count and id" grep -Eq "^ +20  $(jq -r '.causes[0].id' one.json) " out
 check "the table points out what is common" has "all 14 that state it have cuDNN 9.1"

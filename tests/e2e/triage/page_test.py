@@ -137,6 +137,41 @@ class PageTest(unittest.TestCase):
             self.assertEqual(select.select([listener], [], [], 0)[0], [])
             self.tab.open(self.backlog)
 
+    def test_sorting(self):
+        self.tab.open(self.backlog)
+        for order, counts in [
+            ("last", ["6", "7", "1", "1"]),
+            ("oldest", ["7", "6", "1", "1"]),
+            ("open", ["7", "1", "6", "1"]),
+        ]:
+            self.tab.run(f"sort.value = '{order}'; sort.dispatchEvent(new Event('change'))")
+            self.assertEqual(self.counts(), counts, order)
+        self.tab.open(self.backlog, self.tab.run("location.hash"))
+        self.assertEqual(self.counts(), ["7", "1", "6", "1"])
+        self.tab.open(self.backlog, "#sort=constructor")
+        self.assertEqual(self.counts(), ["7", "6", "1", "1"])
+
+    def test_history(self):
+        shard = "RuntimeError: shard 7 of the corpus has no tile_index, so it cannot be mapped"
+        answer = {"author": {"login": "owner"}, "authorAssociation": "OWNER", "body": "Fixed by <img src=x> 2.1."}
+        solved = issue(1, shard, state="CLOSED", createdAt="2025-01-01", closedAt="2025-02-01", comments=[answer])
+        with open(self.work / "old.json", "wb") as old:
+            issues = json.dumps([solved, issue(2, NO_MODULE)]).encode()
+            subprocess.run([CHECKFAIL, "triage", "--format", "json", "-"], input=issues, stdout=old, check=True)
+        later = [solved, issue(3, shard, createdAt="2025-03-01"), issue(4, OOM)]
+        self.tab.open(self.page_of("history", later, "--baseline", "old.json"), "#sort=status")
+        self.assertEqual(self.tab.texts(".cause > summary .alarm"), ["new", "returned"])
+        self.assertEqual(self.tab.texts(".gone-row .mono"), [NO_MODULE])
+        self.choose("status", "returned")
+        self.assertEqual(self.tab.texts(".returned"), ["Returned: 1 report since #1 was closed on 2025-02-01."])
+        self.assertEqual(self.tab.texts(".solution q, .answers"), [answer["body"], "May answer #3"])
+
+    def test_one_event_is_one_group(self):
+        stack = 'Traceback (most recent call last):\n  File "a.py", line 9, in {}\n    run()\nKeyboardInterrupt'
+        self.tab.open(self.page_of("stops", [issue(n, stack.format(name)) for n, name in enumerate(["fit", "load"])]))
+        self.assertEqual(self.tab.texts(".fingerprint > summary > .count"), ["2"])
+        self.assertIn("with 2 fingerprints", self.tab.texts(".fingerprint")[0])
+
     def test_no_reports(self):
         self.tab.open(self.page_of("empty", []))
         self.assertEqual(self.tab.texts("#groups"), ["There are no reports."])

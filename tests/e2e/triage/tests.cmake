@@ -1,4 +1,4 @@
-foreach(name groups inputs outputs draft fingerprints threads)
+foreach(name groups inputs outputs draft fingerprints threads baseline solved)
   add_test(NAME triage_${name} COMMAND bash ${CMAKE_CURRENT_LIST_DIR}/${name}_test.sh $<TARGET_FILE:checkfail>)
 endforeach()
 set_tests_properties(triage_threads PROPERTIES LABELS threads)

@@ -35,6 +35,34 @@ function frameworkChart(reports) {
   return barChart("framework", groupBy(reports, facets.framework[1]), 4, "span.one-line");
 }
 
+// It shows all jobs whatever the filters, since those that succeeded are no reports.
+function nodeChart() {
+  const nodes = data.nodes ?? [];
+  const most = extent(nodes.map((node) => node.jobs))[1];
+  const row = ({ name, jobs, failures: failed, cause, cause_count, stands_out }) => {
+    const chosen = choices.get("node") === name;
+    const part = el("span.failed");
+    part.style.width = `${(100 * failed) / jobs}%`;
+    const bar = el("span.bar", {}, part);
+    bar.style.width = `${(100 * jobs) / most}%`;
+    return el(
+      "button.bar-row.node-row",
+      { ariaPressed: String(chosen), onclick: () => choose({ node: chosen ? "" : name }) },
+      el("code.one-line", {}, name),
+      el("span", {}, bar),
+      el("span.count", {}, `${number(failed)} of ${number(jobs)}`),
+      el(
+        "span.quiet",
+        {},
+        stands_out && el("span.tag.alarm", {}, "stands out"),
+        [stands_out, cause && `${cause} (${number(cause_count)})`].filter(Boolean).join(" · "),
+      ),
+    );
+  };
+  const reach = nodes.findLastIndex((node) => node.stands_out || node.name === choices.get("node")) + 1;
+  return paged(nodes, Math.max(6, reach), row, "node");
+}
+
 // Each unit numbers its periods: `index` returns a time's period, and `start` a period's first moment.
 function timeUnits() {
   const even = (name, size, label, offset = 0) => ({
@@ -107,10 +135,10 @@ function patternList(reports) {
   for (const [id, members] of groupBy(reports, (report) => [report.cause])) {
     const cause = causes.get(id);
     if (members.length === cause.count) found.push({ id, traits: cause.in_common });
-    const counts = new Map(groupBy(members, (report) => [report.fingerprint]));
-    for (const group of cause.fingerprints) {
-      if (counts.get(group.fingerprint)?.length !== group.count) continue;
-      found.push({ id, traits: ownTraits(group, cause), fingerprint: group.fingerprint });
+    const counts = new Map(groupBy(members, (report) => [crashKey(report)]));
+    for (const [key, group] of cause.crashes) {
+      if (counts.get(key)?.length !== group.count) continue;
+      found.push({ id, traits: ownTraits(group, cause), fingerprint: key });
     }
   }
   // A version, GPU or host is more informative than the framework, which each group's summary already shows.
@@ -122,7 +150,7 @@ function patternList(reports) {
     const onclick = () => choose({ cause: id, ...(fingerprint && { q: fingerprint }) }, true);
     const others = rest.map((trait) => labelled(trait.fact, trait.value)).join(", ");
     const also = others && el("span.quiet", {}, `; also ${others}`);
-    return el("button.pattern", { onclick }, el("code", {}, id), fingerprint && "one fingerprint: ", first.text, also);
+    return el("button.pattern", { onclick }, el("code", {}, id), fingerprint && "one group: ", first.text, also);
   };
   return telling.length > 0 ? paged(telling, 3, row, "pattern") : null;
 }

@@ -1,4 +1,4 @@
-// The groups: causes, their fingerprints, and each report with its excerpt.
+// The groups: causes, their crashes, and each report with its excerpt.
 
 // A body is built when it is first opened, which keeps the page quick with many reports.
 function expandable(classes, summary, body, open) {
@@ -76,6 +76,7 @@ function reportBody(report) {
     report.fingerprint && el("p.quiet", {}, [...place, ...setup].filter(Boolean).join(" · ")),
     report.excerpt && excerptOf(report),
     definitions([
+      ["Nodes", report.nodes?.join(", ")],
       ["Why", sentence(why)],
       ["Fix", fixes.map(fix)],
       ["To be sure", sentence(decide)],
@@ -87,10 +88,8 @@ function reportBody(report) {
 
 function reportList(reports, openFirst) {
   const row = (report, i) => {
-    const linked = /^https?:\/\//i.test(report.url ?? "");
-    const link = { href: report.url, target: "_blank", rel: "noopener noreferrer" };
     const tags = [report.state, ...(report.labels ?? [])].map((text) => text && el("span.tag", {}, text));
-    const name = linked ? el("a.name", link, report.name) : el("span.name", {}, report.name);
+    const name = linkTo(report.name, report.url, ".name");
     const [time] = timesOf([report]);
     const date = Number.isFinite(time) && stamp(time, 16) + (report.date_source === "file" ? " (file)" : "");
     const summary = [
@@ -104,30 +103,77 @@ function reportList(reports, openFirst) {
   return paged(newestFirst.map((i) => reports[i]), 10, row, "report");
 }
 
-function fingerprintGroup(group, reports, cause, open) {
+function linkTo(name, url, classes = "") {
+  const link = { href: url, target: "_blank", rel: "noopener noreferrer" };
+  return /^https?:\/\//i.test(url ?? "") ? el(`a${classes}`, link, name) : el(`span${classes}`, {}, name);
+}
+
+// One tag for each status among these groups.
+function statusTags(groups, counts) {
+  const looks = { new: ".alarm", returned: ".alarm", known: "", solved: ".good", "has answers": ".good" };
+  return Object.entries(looks).map(([status, look]) => {
+    const count = groups.filter((group) => statusesOf(group).includes(status)).length;
+    return count > 0 && el(`span.tag.status${look}`, {}, counts && groups.length > 1 ? `${status}: ${count}` : status);
+  });
+}
+
+function historyOf({ closed, returned, solved = [] }) {
+  const solution = ({ name, url, title, change, answer, may_answer }) => {
+    const open = may_answer.flatMap((issue, i) => [i > 0 && ", ", linkTo(issue.name, issue.url)]);
+    const how = change ? [", by ", linkTo(change.text, change.url)] : [];
+    return el(
+      "div.solution",
+      {},
+      el("p", {}, el("b", {}, "Solved in ", linkTo(name, url)), title && ` (${title})`, how),
+      answer && el("p", {}, el("q", {}, answer.text), el("span.quiet", {}, linkTo(answer.author, answer.url))),
+      open.length > 0 && el("p.answers", {}, "May answer ", open),
+    );
+  };
+  const since = returned > 0 && [`Returned: ${counted(returned, "report")} since `, linkTo(closed.name, closed.url)];
+  return [
+    since && el("p.returned", {}, since, ` was closed on ${closed.closed_at.slice(0, 10)}.`),
+    solved.length > 0 && paged(solved, 3, solution, "solved issue"),
+  ];
+}
+
+function identityOf(group, reports) {
+  if (group.event) {
+    const count = groupBy(reports, (report) => [report.fingerprint]).length;
+    return el("p.quiet", {}, "One event, ", el("code", {}, group.event), `, with ${counted(count, "fingerprint")}`);
+  }
+  const { message, frames } = group.made_from;
+  return el(
+    "p.quiet",
+    { title: `Made from: ${[message, ...frames].filter(Boolean).join("\n")}` },
+    "Fingerprint ",
+    el("code", {}, group.fingerprint),
+    frames.some(Boolean) && ` in ${frames.filter(Boolean).join(" ← ")}`,
+    group.weak && " is weak: different crashes can share it",
+  );
+}
+
+function crashGroup(group, reports, cause, open) {
   const whole = reports.length === group.count;
   const example = el("div.mono.one-line", {}, whole ? group.message : reports[0].message);
   const summary = [
     el("span.count", {}, number(reports.length)),
-    el("div", {}, example, whole && traitTags(ownTraits(group, cause))),
+    el("div", {}, example, statusTags([group], false), whole && traitTags(ownTraits(group, cause))),
     el("span.side.quiet", {}, [group.weak && "weak", periodOf(reports)].filter(Boolean).join(" · ")),
   ];
-  const { message, frames } = group.made_from;
-  const madeFrom = `Made from: ${[message, ...frames].filter(Boolean).join("\n")}`;
   const body = () => [
-    el(
-      "p.quiet",
-      { title: madeFrom },
-      "Fingerprint ",
-      el("code", {}, group.fingerprint),
-      frames.some(Boolean) && ` in ${frames.filter(Boolean).join(" ← ")}`,
-      group.weak && " is weak: different crashes can share it",
-    ),
-    reports.length > 1 && cause.fingerprints.length > 1 && setupOf(reports),
+    identityOf(group, reports),
+    ...historyOf(group),
+    reports.length > 1 && cause.crashes.size > 1 && setupOf(reports),
     definitions([["Add a rule", group.draft && el("pre", {}, group.draft)]]),
     reportList(reports, true),
   ];
   return expandable("fingerprint", summary, body, open);
+}
+
+function goneRow({ fingerprint, event, cause, message, count, last_seen }) {
+  const about = [cause, event ?? fingerprint, last_seen && `last seen ${last_seen.slice(0, 10)}`];
+  const text = [el("div.mono.one-line", {}, message), el("div.quiet", {}, about.filter(Boolean).join(" · "))];
+  return el("div.gone-row", {}, el("span.count", {}, number(count)), el("div", {}, text));
 }
 
 function causeGroup(id, reports, open) {
@@ -137,10 +183,10 @@ function causeGroup(id, reports, open) {
     const summary = [count, el("span.title", {}, "No failure found"), el("span")];
     return expandable("cause.card", summary, () => reportList(reports, false), open);
   }
-  const groups = groupBy(reports, (report) => [report.fingerprint]);
+  const groups = sorted(groupBy(reports, (report) => [crashKey(report)]), (key) => cause.crashes.get(key).message);
   const frameworks = groupBy(reports, facets.framework[1]).map(([name]) => name);
   const someFrameworks = frameworks.slice(0, 4).join(", ") + (frameworks.length > 4 ? ", …" : "");
-  const about = [counted(groups.length, "fingerprint"), someFrameworks];
+  const about = [counted(groups.length, "group"), someFrameworks];
   const side = [id !== "unrecognized" && confidenceText(reports), periodOf(reports)];
   const tags = [cause.owner, cause.retry && "a retry can help"].map((text) => text && el("span.tag", {}, text));
   const summary = [
@@ -149,6 +195,7 @@ function causeGroup(id, reports, open) {
       "div",
       {},
       el("span.title", {}, cause.title),
+      statusTags(groups.map(([key]) => cause.crashes.get(key)), true),
       tags,
       el("div.quiet", {}, el("code", {}, id), about.map((text) => text && ` · ${text}`)),
       reports.length === cause.count && traitTags(cause.in_common),
@@ -156,15 +203,14 @@ function causeGroup(id, reports, open) {
     el("div.side.quiet", {}, side.map((text) => el("span", {}, text))),
   ];
   const body = () => {
-    const known = new Map(cause.fingerprints.map((group) => [group.fingerprint, group]));
-    const row = ([key, members]) => fingerprintGroup(known.get(key), members, cause, groups.length === 1);
-    return [reports.length > 1 && setupOf(reports), paged(groups, 15, row, "fingerprint")];
+    const row = ([key, members]) => crashGroup(cause.crashes.get(key), members, cause, groups.length === 1);
+    return [reports.length > 1 && setupOf(reports), paged(groups, 15, row, "group")];
   };
   return expandable("cause.card", summary, body, open);
 }
 
 function groupList(reports) {
-  const groups = groupBy(reports, (report) => [report.cause]);
+  const groups = sorted(groupBy(reports, (report) => [report.cause]), (id) => causes.get(id)?.title ?? id);
   groups.sort(([a], [b]) => (a === "no-failure") - (b === "no-failure"));
   const nothing = data.reports.length > 0 ? "No report matches." : "There are no reports.";
   if (groups.length === 0) return [el("p.card.quiet", {}, nothing)];

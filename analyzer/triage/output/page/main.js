@@ -22,7 +22,7 @@ function choose(changes, reveal = false) {
 function chosenTags() {
   const tag = (text, changes) =>
     el("button.chosen.one-line", { title: "Remove", onclick: () => choose(changes) }, text);
-  const keys = [...choices.keys()].filter((key) => key !== "files");
+  const keys = [...choices.keys()].filter((key) => key !== "files" && key !== "sort");
   const name = (key) => (Object.hasOwn(facets, key) ? facets[key][0] : key.replace(/^./, (c) => c.toUpperCase()));
   const label = (key, value) => {
     if (key !== "period") return value;
@@ -47,6 +47,8 @@ function draw() {
     menu.classList.toggle("set", choices.has(key));
   }
   byId("chosen").replaceChildren(...chosenTags());
+  byId("sort").value = chosenOrder();
+  byId("node-chart").replaceChildren(nodeChart());
   byId("file-dates").checked = usesFileDates();
   const privacy = data.redacted ? "Secrets, addresses and home directories are redacted" : "Not redacted";
   byId("subtitle").textContent = [periodOf(failures), privacy, ...data.notes].filter(Boolean).join(" · ");
@@ -76,6 +78,8 @@ function addTotals() {
     total(totals.reports, plural(totals.reports, "report")),
     total(totals.causes, plural(totals.causes, "cause")),
     total(totals.fingerprints, plural(totals.fingerprints, "fingerprint")),
+    total(data.baseline?.new, "new", () => choose({ status: "new" }, true)),
+    total(data.baseline?.gone, "gone", () => byId("gone").scrollIntoView()),
     total(totals.unrecognized, "unrecognized", () => choose({ cause: "unrecognized" }, true)),
     total(totals.no_failure, "no failure", () => choose({ cause: "no-failure" }, true)),
     total(totals.unreadable, "not read", () => byId("unreadable").scrollIntoView()),
@@ -85,7 +89,7 @@ function addTotals() {
 
 // The other facets are chosen from a group's setup tags.
 function addMenus() {
-  for (const key of ["framework", "cuda", "cudnn", "gpu", "host", "confidence", "owner", "state", "label"]) {
+  for (const key of ["status", "framework", "cuda", "cudnn", "gpu", "host", "confidence", "owner", "state", "label"]) {
     const [name, valuesOf] = facets[key];
     const values = groupBy(data.reports, valuesOf);
     if (values.length === 0 || (values.length === 1 && values[0][1].length === data.reports.length)) continue;
@@ -96,9 +100,25 @@ function addMenus() {
   byId("filters").append(...menus.values());
 }
 
+function addOrders() {
+  const useless = {
+    status: !failures.some((report) => urgency(report) < 2),
+    open: !failures.some((report) => report.state === "open"),
+  };
+  const offered = Object.entries(orders).filter(([value]) => !useless[value] || value === chosenOrder());
+  byId("sort").append(...offered.map(([value, [name]]) => el("option", { value }, name)));
+  byId("sort").onchange = (event) => choose({ sort: event.target.value });
+}
+
 function start() {
   addTotals();
   addMenus();
+  addOrders();
+  byId("changes").hidden = !data.changes;
+  byId("changes").textContent = data.changes;
+  byId("nodes").hidden = !data.nodes;
+  byId("gone").hidden = !data.gone?.length;
+  byId("gone-list").append(paged(data.gone ?? [], 10, goneRow, "group"));
   byId("legend").append(...confidences(failures).flatMap(([level]) => [el(`i.${level}`), level]));
   byId("unreadable").hidden = data.unreadable.length === 0;
   byId("unreadable-list").append(paged(data.unreadable, 10, (item) => el("p.mono", {}, item.problem), "problem"));

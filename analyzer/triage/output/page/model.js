@@ -6,6 +6,19 @@ const causes = new Map(data.causes.map((cause) => [cause.id, cause]));
 const failures = data.reports.filter((report) => report.cause !== "no-failure");
 const levels = ["confirmed", "likely", "possible", "unrecognized"];
 
+// A crash group holds the reports of one fingerprint, or of one event that has many.
+const crashKey = (report) => report.event ?? report.fingerprint;
+for (const cause of data.causes) {
+  const crashes = [...cause.events, ...cause.fingerprints.filter((group) => !group.event)];
+  cause.crashes = new Map(crashes.map((group) => [crashKey(group), group]));
+}
+const crashOf = (report) => causes.get(report.cause)?.crashes.get(crashKey(report));
+
+function statusesOf(group) {
+  const answers = group?.solved?.some((issue) => issue.may_answer.length > 0);
+  return [group?.status, group?.returned > 0 && "returned", group?.solved && "solved", answers && "has answers"].filter(Boolean);
+}
+
 // What reports can be filtered by: a name, and a report's values.
 const stated = (key) => (report) => [report.setup[key]];
 const facets = {
@@ -18,6 +31,8 @@ const facets = {
   python: ["Python", stated("python")],
   os: ["System", stated("os")],
   host: ["Host", stated("host")],
+  node: ["Node", (report) => report.nodes ?? []],
+  status: ["Status", (report) => statusesOf(crashOf(report))],
   confidence: ["Confidence", (report) => [report.confidence]],
   owner: ["Owner", (report) => [causes.get(report.cause)?.owner]],
   state: ["State", (report) => [report.state]],
@@ -41,10 +56,10 @@ function timesOf(reports) {
 }
 
 function searchText(report) {
-  const { name, title, url, cause, fingerprint, message, excerpt, labels = [], setup } = report;
+  const { name, title, url, cause, fingerprint, event, message, excerpt, labels = [], setup } = report;
   const set = Object.entries(setup).map(([key, value]) => `${facets[key]?.[0]} ${value}`);
-  const all = [name, title, url, cause, causes.get(cause)?.title, fingerprint, message, excerpt, ...labels, ...set];
-  return (report.searchText ??= all.join("\n").toLowerCase());
+  const all = [name, title, url, cause, causes.get(cause)?.title, fingerprint, event, message, excerpt];
+  return (report.searchText ??= [...all, ...labels, ...set].join("\n").toLowerCase());
 }
 
 // The reports that match every filter except the cause. Each word, or "quoted phrase", of a search must be found.
@@ -73,6 +88,26 @@ function groupBy(reports, valuesOf) {
     }
   }
   return [...groups].sort((a, b) => b[1].length - a[1].length || (a[0] < b[0] ? -1 : 1));
+}
+
+// How groups can be sorted: a name, and a group's rank, lowest first. Ties keep the largest first.
+const datedExtent = (reports) => extent(timesOf(reports).filter(Number.isFinite));
+const urgency = (report) => (crashOf(report)?.status === "new" ? 0 : crashOf(report)?.returned > 0 ? 1 : 2);
+const orders = {
+  "": ["Count", () => 0],
+  last: ["Last seen", (reports) => -datedExtent(reports)[1]],
+  first: ["Newest", (reports) => -(Number.isFinite(datedExtent(reports)[0]) ? datedExtent(reports)[0] : -Infinity)],
+  oldest: ["Oldest", (reports) => datedExtent(reports)[0]],
+  status: ["New, then returned", (reports) => extent(reports.map(urgency))[0]],
+  open: ["Open issues", (reports) => -reports.filter((report) => report.state === "open").length],
+  name: ["Name", (_, name) => name.toLowerCase()],
+};
+const chosenOrder = () => (Object.hasOwn(orders, choices.get("sort")) ? choices.get("sort") : "");
+
+function sorted(groups, nameOf) {
+  const [, rankOf] = orders[chosenOrder()];
+  const ranked = groups.map((group) => [rankOf(group[1], nameOf(group[0])), group]);
+  return ranked.sort(([a], [b]) => (a > b) - (a < b)).map(([, group]) => group);
 }
 
 // [level, count], highest confidence first.
