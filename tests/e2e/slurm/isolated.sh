@@ -23,7 +23,7 @@ if [[ ${3:-} != inside || $$ != 1 ]]; then
   trap 'rm -rf "$work"' EXIT
   unset "${!SLURM@}" "${!SBATCH@}" "${!SRUN@}" CUDA_VISIBLE_DEVICES
   program=$(realpath "$1")
-  cd "$work"
+  cd "$work" || exit
   "${isolated[@]}" bash "$here/$(basename "$0")" "$program" "$build" inside </dev/null
   exit
 fi

@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # Solved issues, the open ones that they answer, and crashes that return.
+# shellcheck disable=SC2016  # jq has variables of its own.
 # shellcheck source=tests/e2e/triage/common.sh
 source "$(dirname "$0")/common.sh"
 
@@ -36,7 +37,6 @@ for text in "solved in #1 by pull request #9" "may answer #2" "returned: 1 repor
 done
 check "a quotation has no control codes" lacks $'\e'
 checkfail triage --format markdown issues.jsonl >out
-# shellcheck disable=SC2016
 check "Markdown links the change, and keeps the quotation inert" grep -Eq '\(<https://tracker.example/pull/9>\); ` owner ` wrote ` Fixed by[^`]*@everyone[^`]* `$' out
 checkfail triage --format csv issues.jsonl >out
 check "CSV names both" grep -q ',#3,.*,#1,#1,' out

@@ -41,6 +41,7 @@ function nodeChart() {
   const most = extent(nodes.map((node) => node.jobs))[1];
   const row = ({ name, jobs, failures: failed, cause, cause_count, stands_out }) => {
     const chosen = choices.get("node") === name;
+    const commonest = cause && !stands_out?.includes(cause) && `${cause} (${number(cause_count)})`;
     const part = el("span.failed");
     part.style.width = `${(100 * failed) / jobs}%`;
     const bar = el("span.bar", {}, part);
@@ -55,7 +56,7 @@ function nodeChart() {
         "span.quiet",
         {},
         stands_out && el("span.tag.alarm", {}, "stands out"),
-        [stands_out, cause && `${cause} (${number(cause_count)})`].filter(Boolean).join(" · "),
+        [stands_out, commonest].filter(Boolean).join(" · "),
       ),
     );
   };

@@ -110,7 +110,7 @@ function linkTo(name, url, classes = "") {
 
 // One tag for each status among these groups.
 function statusTags(groups, counts) {
-  const looks = { new: ".alarm", returned: ".alarm", known: "", solved: ".good", "has answers": ".good" };
+  const looks = { new: ".alarm", returned: ".alarm", known: "", "solved before": ".good", "has answers": ".good" };
   return Object.entries(looks).map(([status, look]) => {
     const count = groups.filter((group) => statusesOf(group).includes(status)).length;
     return count > 0 && el(`span.tag.status${look}`, {}, counts && groups.length > 1 ? `${status}: ${count}` : status);

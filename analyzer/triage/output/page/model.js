@@ -16,7 +16,8 @@ const crashOf = (report) => causes.get(report.cause)?.crashes.get(crashKey(repor
 
 function statusesOf(group) {
   const answers = group?.solved?.some((issue) => issue.may_answer.length > 0);
-  return [group?.status, group?.returned > 0 && "returned", group?.solved && "solved", answers && "has answers"].filter(Boolean);
+  const solved = [group?.solved && "solved before", answers && "has answers"];
+  return [group?.status, group?.returned > 0 && "returned", ...solved].filter(Boolean);
 }
 
 // What reports can be filtered by: a name, and a report's values.
