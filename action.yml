@@ -13,26 +13,45 @@ inputs:
     description: With "true", the comment goes to the job's log and nothing is changed
     default: "false"
   program:
-    description: The path of an installed checkfail-bot. Without it, the action builds one and caches it.
+    description: The path of an installed checkfail-bot
+    default: ""
+  release:
+    description: The tag of the release whose program to run. By default, the tag in `uses`, if it has a release.
+    default: ""
+  sha256:
+    description: The checksum of that release's tarball. Without it, the release's own SHA256SUMS is trusted.
     default: ""
 
 # No expression may stand in a `run` line. The issue's text reaches the bot only through the tracker's API.
 runs:
   using: composite
   steps:
-    - id: source
+    - id: release
       if: inputs.program == '' && !github.event.issue.pull_request
       shell: bash
-      run: '"$GITHUB_ACTION_PATH/packaging/action" key'
-    - if: inputs.program == '' && !github.event.issue.pull_request
-      uses: actions/cache@v4
+      run: '"$GITHUB_ACTION_PATH/packaging/action" fetch'
+      env:
+        ACTION_REPOSITORY: ${{ github.action_repository }}
+        ACTION_REF: ${{ github.action_ref }}
+        INPUT_RELEASE: ${{ inputs.release }}
+        INPUT_SHA256: ${{ inputs.sha256 }}
+    # Without a release, that step gives the cache key of a build.
+    - id: cache
+      if: steps.release.outputs.key != ''
+      uses: actions/cache/restore@v4
       with:
         path: ${{ runner.temp }}/checkfail-bot
-        key: ${{ steps.source.outputs.key }}
-    - if: inputs.program == '' && !github.event.issue.pull_request
+        key: ${{ steps.release.outputs.key }}
+    - if: steps.release.outputs.key != ''
       shell: bash
       run: '"$GITHUB_ACTION_PATH/packaging/action" build'
-    - if: ${{ !github.event.issue.pull_request }}
+    # A run that an issue or a comment starts may only read the cache.
+    - if: steps.release.outputs.key != '' && steps.cache.outputs.cache-hit != 'true' && !github.event.issue
+      uses: actions/cache/save@v4
+      with:
+        path: ${{ runner.temp }}/checkfail-bot
+        key: ${{ steps.release.outputs.key }}
+    - if: github.event.issue && !github.event.issue.pull_request
       shell: bash
       run: '"$GITHUB_ACTION_PATH/packaging/action" handle'
       env:

@@ -1,5 +1,7 @@
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <cctype>
 #include <cerrno>
 #include <cstring>
 
@@ -15,14 +17,28 @@ namespace checkfail::bot {
 namespace {
 
 // In the shape of `gh issue list --json`.
-OrderedJson record_of(const Thread& thread, const std::vector<NamedText>& texts) {
+OrderedJson record_of(const Thread& thread, const history::IssueHistory& history, const std::vector<NamedText>& texts) {
   const Issue& issue = thread.issue;
   OrderedJson labels = OrderedJson::array();
   for (const std::string& label : issue.labels) labels.push_back({{"name", label}});
   OrderedJson comments = OrderedJson::array();
-  for (const Post& post : thread.others)
-    comments.push_back(
-        {{"author", {{"login", post.author}}}, {"body", redact(post.body)}, {"createdAt", post.created}});
+  for (std::size_t i = 0; i < thread.others.size(); ++i) {
+    const history::Comment& comment = history.comments[i];
+    comments.push_back({{"author", {{"login", comment.author}, {"is_bot", comment.by_bot}}},
+                        {"authorAssociation", comment.by_maintainer ? "COLLABORATOR" : "NONE"},
+                        {"body", redact(comment.body)},
+                        {"createdAt", thread.others[i].created},
+                        {"url", comment.url}});
+  }
+  OrderedJson pulls = OrderedJson::array();
+  OrderedJson commit;
+  if (const auto& change = history.closed_by; change && change->pull_request) {
+    pulls.push_back({{"number", to_integer(change->id).value_or(0)}, {"url", change->url}});
+  } else if (change) {
+    commit = {{"oid", change->id}, {"url", change->url}};
+  }
+  std::string reason = issue.state_reason;
+  std::ranges::transform(reason, reason.begin(), [](unsigned char c) { return static_cast<char>(std::toupper(c)); });
   OrderedJson attachments = OrderedJson::array();
   for (const NamedText& text : texts) attachments.push_back({{"name", redact(text.name)}, {"text", redact(text.text)}});
   return {{"schema", 1},
@@ -30,6 +46,10 @@ OrderedJson record_of(const Thread& thread, const std::vector<NamedText>& texts)
           {"title", redact(issue.title)},
           {"body", redact(issue.opening.body)},
           {"state", issue.closed ? "CLOSED" : "OPEN"},
+          {"stateReason", reason},
+          {"closedAt", or_null(issue.closed_at)},
+          {"closedByPullRequestsReferences", pulls},
+          {"closedByCommit", commit},
           {"url", issue.url},
           {"createdAt", issue.opening.created},
           {"author", {{"login", issue.opening.author}}},
@@ -50,8 +70,8 @@ void export_issues(Tracker& tracker, const std::string& repository, const Option
     const Attachments attachments = options.attachments ? fetch_attachments(thread, tracker) : Attachments();
     for (const std::string& note : attachments.notes) log(thread.issue.id.text() + ": " + note);
     // Escape to ASCII, so that the output cannot contain terminal control codes.
-    const std::string line =
-        record_of(thread, attachments.texts).dump(-1, ' ', true, OrderedJson::error_handler_t::replace);
+    const std::string line = record_of(thread, read_history(thread, Settings(), tracker), attachments.texts)
+                                 .dump(-1, ' ', true, OrderedJson::error_handler_t::replace);
     if (write_all(STDOUT_FILENO, line + "\n")) return ++count != options.limit;
     if (errno != EPIPE) throw Error(std::string("cannot write the output: ") + std::strerror(errno));
     return false;  // The reader closed the pipe, so make no more requests.

@@ -69,11 +69,13 @@ bool fill_one_template(const CrashKey& a, const CrashKey& b) {
   return differing <= 2;
 }
 
-// Whether the shorter message begins the longer: a release added a hint, or the reporter cut the line.
+// Whether the shorter message is part of the longer: a release added a hint, a caller put words in front, or the
+// reporter cut the line.
 bool one_extends_other(const CrashKey& a, const CrashKey& b) {
-  constexpr std::size_t min_words = 6;
-  const auto [in_a, in_b] = std::ranges::mismatch(a.words, b.words);
-  return (in_a == a.words.end() || in_b == b.words.end()) && std::min(a.words.size(), b.words.size()) >= min_words;
+  const auto [shorter, longer] =
+      std::minmax(a, b, [](const auto& x, const auto& y) { return x.words.size() < y.words.size(); });
+  const std::size_t min_words = shorter.names.empty() ? 6 : 5;
+  return shorter.words.size() >= min_words && !std::ranges::search(longer.words, shorter.words).empty();
 }
 
 bool is_rewording(const CrashKey& a, const CrashKey& b) {

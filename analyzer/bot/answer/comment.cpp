@@ -2,11 +2,12 @@
 
 #include <fmt/format.h>
 
+#include "bot/answer/earlier_issues.h"
+#include "bot/answer/rule_links.h"
 #include "report/headline.h"
 #include "report/markdown.h"
 #include "report/markdown_report.h"
 #include "report/wording.h"
-#include "search/pattern.h"
 #include "text/strings.h"
 
 namespace checkfail::bot {
@@ -27,41 +28,50 @@ std::string in_words(std::vector<std::string> items) {
   return items.empty() ? last : join(items, ", ") + " and " + last;
 }
 
-std::string quotation(const Event& origin) {
+std::string quotation(const Verdict& verdict) {
+  const Event& origin = *verdict.diagnosis.origin;
   const std::string line = ", line " + std::to_string(origin.line);
   const std::string place = origin.file == "title"              ? "the title"
                             : origin.file == "issue"            ? "your report"
                             : origin.file.starts_with("reply ") ? "your reply"
                                                                 : code(origin.file) + line;
-  return fmt::format("From {}:\n\n{}", place, fenced(origin.message, "text", max_quote_bytes));
+  return fmt::format("{} {}:\n\n{}", verdict.error_changed ? "The latest error, from" : "From", place,
+                     fenced(origin.message, "text", max_quote_bytes));
 }
 
-std::string probe_offer(const std::string& name, const std::string& purpose) {
+// A reporter has never heard of checkfail, so the offer says where to get it.
+std::string probe_offer(const std::string& purpose, const Settings& settings, const std::string& about) {
+  const std::string offer = fmt::format(
+      "On Linux, checkfail can {}: run `checkfail probe --format json` in the environment that crashed, and paste its "
+      "output here. To get it",
+      purpose);
+  if (!settings.probe_install.empty()) return offer + ":\n\n" + fenced(settings.probe_install, "sh");
+  if (about.empty()) return offer + ", ask a maintainer for its wheel, and `pip install` that file.\n\n";
   return fmt::format(
-      "On Linux, {} can {}: run `checkfail probe --format json` in the environment that crashed, and paste its output "
-      "here.\n\n",
-      name, purpose);
+      "{}, see [checkfail's page](<{}>): `pip install` the wheel of a release, or build it from source.\n\n", offer,
+      about);
 }
 
 // Adds the answer to `sections`. Returns the part that belongs in the collapsed details.
-std::string add_answer(const Diagnosis& diagnosis, Sections& sections) {
-  const Cause& cause = diagnosis.causes[0];
+std::string add_answer(const Verdict& verdict, const RuleLinks& links, Sections& sections) {
+  const Cause& cause = verdict.diagnosis.causes[0];
   const bool confirmed = cause.confidence == Confidence::confirmed;
   sections.push_back(fmt::format("{}{} ({}{})\n\n", confirmed ? "**Confirmed cause:** " : "**Likely cause:** ",
-                                 prose(headline_of(cause).statement), code(cause.id),
+                                 links.prose(headline_of(cause).statement), code(cause.id),
                                  confirmed ? ", confirmed by your probe report" : ""));
-  sections.push_back(quotation(*diagnosis.origin));
-  if (const std::string why = evidence_after_headline(cause); !why.empty()) sections.push_back(prose(why) + "\n\n");
+  sections.push_back(quotation(verdict));
+  if (const std::string why = evidence_after_headline(cause); !why.empty())
+    sections.push_back(links.prose(why) + "\n\n");
   std::string more;
   for (std::size_t i = 0; i < cause.fixes.size(); ++i) {
     if (i < fixes_in_view) {
-      sections.push_back((i == 0 ? "**Fix.** " : "") + markdown::fix(cause.fixes[i]));
+      sections.push_back((i == 0 ? "**Fix.** " : "") + links.fix(cause.fixes[i]));
     } else {
-      more += (more.empty() ? "**More to try.** " : "") + markdown::fix(cause.fixes[i]);
+      more += (more.empty() ? "**More to try.** " : "") + links.fix(cause.fixes[i]);
     }
   }
   for (const Fix& step : cause.next) {
-    const std::string text = "**Next.** " + markdown::fix(step);
+    const std::string text = "**Next.** " + links.fix(step);
     if (cause.fixes.empty()) {
       sections.push_back(text);
     } else {
@@ -72,17 +82,17 @@ std::string add_answer(const Diagnosis& diagnosis, Sections& sections) {
 }
 
 // Adds the causes that are still possible. Returns how many it listed.
-std::size_t add_candidates(const Verdict& verdict, Sections& sections) {
+std::size_t add_candidates(const Verdict& verdict, const RuleLinks& links, Sections& sections) {
   const Diagnosis& diagnosis = verdict.diagnosis;
   sections.emplace_back("**The cause is not certain yet.**\n\n");
-  sections.push_back(quotation(*diagnosis.origin));
+  sections.push_back(quotation(verdict));
   std::string list;
   std::size_t told = 0;
   for (; told < diagnosis.causes.size() && told < causes_in_view; ++told) {
     const Cause& cause = diagnosis.causes[told];
     if (cause.confidence == Confidence::ruled_out) break;
     list += fmt::format("- {} ({}){}\n", prose(title_of(cause)), code(cause.id),
-                        cause.evidence.empty() ? "" : ". " + prose(join(cause.evidence, " ")));
+                        cause.evidence.empty() ? "" : ". " + links.prose(join(cause.evidence, " ")));
   }
   sections.push_back((told == 1 ? "A possible cause:\n\n" : "Possible causes:\n\n") + list + "\n");
   if (const std::optional<Question>& question = verdict.question) {
@@ -90,7 +100,7 @@ std::size_t add_candidates(const Verdict& verdict, Sections& sections) {
         fmt::format("The report lacks {}. **Could you run this where it crashed, and paste the output?**\n\n{}",
                     prose(in_words(question->subjects)), fenced(join(question->commands, "\n"), "sh")));
   } else if (const std::string steps = next_steps_of(diagnosis.causes[0]); !steps.empty()) {
-    sections.push_back("**To be sure.** " + prose(steps) + "\n\n");
+    sections.push_back("**To be sure.** " + links.prose(steps) + "\n\n");
   }
   return told;
 }
@@ -109,28 +119,16 @@ std::string what_the_probes_changed(const Diagnosis& diagnosis) {
                           : "Your probe report rules out " + in_words(excluded) + ".\n\n";
 }
 
-std::string links(const std::vector<Duplicate>& duplicates) {
-  std::vector<std::string> items;
-  items.reserve(duplicates.size());
-  for (const Duplicate& duplicate : duplicates)
-    items.push_back(fmt::format("#{}{}", duplicate.number, duplicate.closed ? " (closed)" : " (open)"));
-  return items.empty() ? "" : "**Reported before** with the same error: " + join(items, ", ") + "\n\n";
-}
-
-}  // namespace
-
-std::string write_comment(const Verdict& verdict, const std::vector<Duplicate>& duplicates, const std::string& about) {
-  const Diagnosis& diagnosis = verdict.diagnosis;
-  const std::string name = about.empty() ? "checkfail" : "[checkfail](<" + about + ">)";
-  const std::string footer =
-      "<sub>An automatic diagnosis by " + name +
-      ", which can be wrong. It is updated from the reporter's replies until a maintainer answers; a "
-      "maintainer's `/checkfail` runs it again.</sub>\n";
-  if (verdict.worth == Verdict::Worth::withheld)
-    return marker("") + "This needs a maintainer's attention; there is no automatic advice for it.\n\n" + footer;
-
+struct Body {
   Sections sections;
   std::string details;
+};
+
+Body diagnosis_body(const Verdict& verdict, const Project& project, const std::string& about) {
+  const Diagnosis& diagnosis = verdict.diagnosis;
+  const RuleLinks links(diagnosis, project.rules->book);
+  Body body;
+  Sections& sections = body.sections;
   std::size_t told = 0;
   const Confidence confidence = diagnosis.causes.empty() ? Confidence::ruled_out : diagnosis.causes[0].confidence;
   if (!diagnosis.origin) {
@@ -138,37 +136,74 @@ std::string write_comment(const Verdict& verdict, const std::vector<Duplicate>& 
   } else if (confidence == Confidence::ruled_out) {
     sections.emplace_back(diagnosis.causes.empty() ? "**No rule matches this error.**\n\n"
                                                    : "**Every known cause of this error is ruled out.**\n\n");
-    sections.push_back(quotation(*diagnosis.origin));
+    sections.push_back(quotation(verdict));
   } else if (confidence == Confidence::possible) {
-    told = add_candidates(verdict, sections);
-    if (verdict.probes_would_help) sections.push_back(probe_offer(name, "test your setup"));
+    told = add_candidates(verdict, links, sections);
+    if (verdict.probes_would_help) sections.push_back(probe_offer("test your setup", project.settings, about));
   } else {
     told = 1;
-    details = add_answer(diagnosis, sections);
-    if (verdict.probes_would_help) details += probe_offer(name, "confirm this");
+    body.details = add_answer(verdict, links, sections);
+    if (verdict.probes_would_help) body.details += probe_offer("confirm this", project.settings, about);
   }
   sections.push_back(what_the_probes_changed(diagnosis));
-  sections.push_back(links(duplicates));
-  details += markdown_background(diagnosis, told);
-  if (!details.empty()) sections.push_back(markdown::folded(details));
+  body.details += markdown_background(diagnosis, told);
+  return body;
+}
+
+// What the project found outranks general advice. That stays in view only where nothing speaks against it.
+Body body_after(const history::Resolution& resolution, Verdict verdict, const Project& project,
+                const std::string& about) {
+  if (verdict.worth != Verdict::Worth::answer) return {{quotation(verdict)}};
+  Cause& cause = verdict.diagnosis.causes[0];
+  const auto is_replaced = [&](const Fix& fix) {
+    return resolution.answer && replaces(*resolution.answer, fix, project.rules->book);
+  };
+  // The other fixes rest on the same reading of the error as the first.
+  if (!cause.fixes.empty() && is_replaced(cause.fixes[0])) return {{quotation(verdict)}};
+  std::erase_if(cause.fixes, is_replaced);
+  std::erase_if(cause.next, is_replaced);
+  Body general = diagnosis_body(verdict, project, about);
+  general.sections.insert(general.sections.begin(), "If that does not help:\n\n");
+  // A change to the project shows that the fault was there, and not in the reporter's setup.
+  if (resolution.change) return {{quotation(verdict)}, join(general.sections, "") + general.details};
+  return general;
+}
+
+Body body_of(const Verdict& verdict, std::vector<Duplicate> duplicates, const Project& project,
+             const std::string& about) {
+  if (!duplicates.empty() && duplicates[0].resolution) {
+    Body body = body_after(*duplicates[0].resolution, verdict, project, about);
+    body.sections.insert(body.sections.begin(), solved_section(duplicates[0]));
+    duplicates.erase(duplicates.begin());
+    body.sections.push_back(reported_section(duplicates));
+    return body;
+  }
+  if (!duplicates.empty() && (verdict.suppressed() || verdict.diagnosis.causes.empty()))
+    return {{reported_section(duplicates), quotation(verdict)}};
+  if (verdict.suppressed()) return {{"This needs a maintainer's attention; there is no automatic advice for it.\n\n"}};
+  Body body = diagnosis_body(verdict, project, about);
+  body.sections.push_back(reported_section(duplicates));
+  return body;
+}
+
+}  // namespace
+
+std::string write_comment(const Verdict& verdict, std::vector<Duplicate> duplicates, const Project& project,
+                          const std::string& about) {
+  const std::string name = about.empty() ? "checkfail" : "[checkfail](<" + about + ">)";
+  const std::string footer =
+      "<sub>An automatic diagnosis by " + name +
+      ", which can be wrong. It is updated from the reporter's replies until a maintainer answers; a "
+      "maintainer's `/checkfail` runs it again.</sub>\n";
+  Body body = body_of(verdict, std::move(duplicates), project, about);
+  if (!body.details.empty()) body.sections.push_back(markdown::folded(body.details));
 
   // Drop whole sections, since truncating one could leave a code fence open.
-  std::string text = marker(strong_fingerprint(diagnosis));
-  for (const std::string& section : sections) {
+  std::string text = marker(verdict.worth == Verdict::Worth::muted ? "" : strong_fingerprint(verdict.diagnosis));
+  for (const std::string& section : body.sections) {
     if (text.size() + section.size() + footer.size() <= max_comment_bytes) text += section;
   }
   return text + footer;
-}
-
-std::vector<std::int64_t> links_in(std::string_view comment) {
-  static const Pattern line(
-      R"(\n\*\*Reported before\*\*[^#\n]*#(\d{1,9})(?:[^#\n]*#(\d{1,9}))?(?:[^#\n]*#(\d{1,9}))?)");
-  std::vector<std::int64_t> numbers;
-  const Match match = line.find(comment);
-  for (std::size_t group = 1; match && group <= 3; ++group) {
-    if (const auto number = to_integer(match[group])) numbers.push_back(*number);
-  }
-  return numbers;
 }
 
 }  // namespace checkfail::bot

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
-#include "bot/answer/verdict.h"
 #include "bot/log.h"
 #include "report/redaction.h"
 #include "search/pattern.h"
@@ -14,7 +14,7 @@ namespace {
 
 constexpr std::size_t max_links = 3;
 constexpr std::size_t max_words = 10;
-constexpr std::size_t max_threads_read = 6;
+constexpr std::size_t max_threads_read = 10;
 constexpr std::size_t max_remembered = 100000;
 
 // The longest run of plain words in the error. Numbers and paths differ between reports, and anything else could be
@@ -33,32 +33,50 @@ std::vector<std::string> phrase_to_seek(const Event& origin) {
   return best;
 }
 
-const std::string& fingerprint_of_text(const Issue& issue, const Project& project) {
-  std::map<std::size_t, std::string>& known = project.rules->fingerprints;
+// A release that rewords a message keeps the function that raises it, and the names in it.
+std::vector<std::string> name_to_seek(const history::CrashKey& crash) {
+  static const Pattern plain(R"(^\w{6,60}$)");
+  std::vector<std::string> names(crash.names.begin(), crash.names.end());
+  if (!crash.sites.empty()) names.push_back(crash.sites[0].substr(crash.sites[0].rfind(':') + 1));
+  std::erase_if(names, [](const std::string& name) { return !plain.matches(name); });
+  if (names.empty()) return {};
+  return {*std::ranges::max_element(names, {}, &std::string::size)};
+}
+
+const history::CrashKey& opening_crash(const Issue& issue, const Project& project) {
+  std::map<std::size_t, history::CrashKey>& known = project.rules->crashes;
   if (known.size() > max_remembered) known.clear();
-  const auto [entry, added] = known.try_emplace(std::hash<std::string>()(issue.title + '\0' + issue.opening.body));
-  if (added)
-    entry->second = strong_fingerprint(judge_report(issue.title, {{"issue", issue.opening.body}}, project).diagnosis);
+  const std::string text = issue.title + '\0' + project.templates.remove_from(issue.opening.body);
+  const auto [entry, added] = known.try_emplace(std::hash<std::string>()(text));
+  if (added) entry->second = judge_report(issue.title, {{"issue", issue.opening.body}}, project).crash;
   return entry->second;
 }
 
 class Finder {
  public:
-  Finder(const IssueId& id, std::string fingerprint, const Project& project, Tracker& tracker)
-      : id_(id), fingerprint_(std::move(fingerprint)), project_(project), tracker_(tracker) {}
+  Finder(const IssueId& id, const history::CrashKey& crash, const Project& project, Tracker& tracker)
+      : id_(id), crash_(crash), project_(project), tracker_(tracker) {}
 
-  // With `marked`, also check the marker of the bot's comment: only that reveals a crash in a comment or attachment.
-  void check(const Issue& issue, bool marked) {
+  // With `in_replies`, the search has hinted that the crash may be in a reply or an attachment.
+  void check(const Issue& issue, bool in_replies) {
     const std::int64_t number = issue.id.number;
     if (issue.pull_request || number >= id_.number || found_.contains(number)) return;
-    if (fingerprint_of_text(issue, project_) == fingerprint_ || (marked && has_our_mark(issue)))
-      found_[number] = issue.closed;
+    const bool opens_with_it = history::same_crash(opening_crash(issue, project_), crash_);
+    if (opens_with_it) found_[number] = {number, issue.closed};
+    const bool worth_reading = opens_with_it ? issue.closed : in_replies && issue.comments > 0;
+    std::set<std::int64_t>& read = opens_with_it ? read_for_resolution_ : read_for_crash_;
+    if (worth_reading && read.size() < max_threads_read && read.insert(number).second)
+      check_thread(issue, opens_with_it);
   }
 
-  void search(const std::vector<std::string>& words, bool marked) {
-    tolerate([&] {
-      for (const Issue& issue : tracker_.search(id_.repository, words)) check(issue, marked);
-    });
+  void search(const std::vector<std::string>& words) {
+    try {
+      for (const Issue& issue : tracker_.search(id_.repository, words)) {
+        if (!satisfied()) check(issue, !words.empty());
+      }
+    } catch (const TrackerError& error) {
+      log(id_.text() + ": the search for earlier issues is incomplete: " + error.what());
+    }
   }
 
   void recheck(std::int64_t number) {
@@ -69,55 +87,63 @@ class Finder {
     }
   }
 
-  bool satisfied() const { return found_.size() >= max_links; }
+  bool satisfied() const {
+    return found_.size() >= max_links &&
+           std::ranges::any_of(found_, [](const auto& entry) { return entry.second.resolution.has_value(); });
+  }
 
-  // Closed issues come first, since they hold the answers.
+  // Of several solutions the latest leads, since an older one may be out of date.
   std::vector<Duplicate> best() const {
     std::vector<Duplicate> all;
-    for (const auto& [number, closed] : found_) all.push_back({number, closed});
-    std::stable_partition(all.begin(), all.end(), [](const Duplicate& duplicate) { return duplicate.closed; });
+    all.reserve(found_.size());
+    for (const auto& entry : found_) all.push_back(entry.second);
+    std::ranges::sort(all, {}, [](const Duplicate& it) {
+      return std::tuple(!it.resolution, !it.closed, it.resolution ? -it.number : it.number);
+    });
     if (all.size() > max_links) all.resize(max_links);
     return all;
   }
 
  private:
-  void tolerate(const std::function<void()>& work) const {
-    try {
-      work();
-    } catch (const TrackerError& error) {
-      log(id_.text() + ": the search for earlier issues is incomplete: " + error.what());
-    }
-  }
-
-  bool has_our_mark(const Issue& issue) {
-    if (issue.comments == 0 || ++threads_read_ > max_threads_read) return false;
-    const std::vector<Post> posts = tracker_.comments(issue.id);
-    return std::any_of(posts.begin(), posts.end(), [&](const Post& post) {
-      return fingerprint_in_marker(post.body) == fingerprint_ && lowered(post.author) == lowered(tracker_.own_login());
-    });
+  void check_thread(const Issue& issue, bool opens_with_it) {
+    const Thread thread = with_comments(tracker_, issue);
+    const Verdict latest = judge_report(issue.title, reporters_words(thread), project_);
+    const bool marked = !crash_.fingerprint.empty() && !thread.own.empty() &&
+                        fingerprint_in_marker(thread.own[0].body) == crash_.fingerprint;
+    // Where the thread moved on to another error, what closed it solved that one.
+    const bool ends_with_it =
+        marked || (opens_with_it && !latest.error_changed) || history::same_crash(latest.crash, crash_);
+    if (!ends_with_it) return;
+    Duplicate& duplicate = found_[issue.id.number] = {issue.id.number, issue.closed};
+    duplicate.resolution =
+        history::resolution_of(read_history(thread, project_.settings, tracker_), project_.rules->book);
   }
 
   const IssueId& id_;
-  std::string fingerprint_;
+  const history::CrashKey& crash_;
   const Project& project_;
   Tracker& tracker_;
-  std::map<std::int64_t, bool> found_;
-  std::size_t threads_read_ = 0;
+  std::map<std::int64_t, Duplicate> found_;
+  std::set<std::int64_t> read_for_resolution_;
+  std::set<std::int64_t> read_for_crash_;
 };
 
 }  // namespace
 
-std::vector<Duplicate> find_duplicates(const IssueId& id, const Diagnosis& diagnosis,
+std::vector<Duplicate> find_duplicates(const IssueId& id, const Verdict& verdict,
                                        const std::vector<std::int64_t>& linked, const Project& project,
                                        Tracker& tracker) {
-  const std::string fingerprint = strong_fingerprint(diagnosis);
-  if (fingerprint.empty() || !project.settings.link_duplicates || id.number == 1) return {};
-  Finder finder(id, fingerprint, project, tracker);
+  const history::CrashKey& crash = verdict.crash;
+  // A crash that says too little to match itself matches no other.
+  if (!project.settings.link_duplicates || id.number == 1 || !history::same_crash(crash, crash)) return {};
+  Finder finder(id, crash, project, tracker);
   for (const std::int64_t number : linked) finder.recheck(number);
-  const std::vector<std::string> words = phrase_to_seek(*diagnosis.origin);
-  if (!finder.satisfied() && !words.empty()) finder.search(words, false);
-  if (!finder.satisfied()) finder.search({fingerprint}, true);
-  if (!finder.satisfied()) finder.search({}, false);
+  const std::vector<std::string> marker =
+      crash.fingerprint.empty() ? std::vector<std::string>() : std::vector{crash.fingerprint};
+  for (const auto& words : {phrase_to_seek(*verdict.diagnosis.origin), marker, name_to_seek(crash)}) {
+    if (!finder.satisfied() && !words.empty()) finder.search(words);
+  }
+  if (!finder.satisfied()) finder.search({});
   return finder.best();
 }
 

@@ -20,8 +20,8 @@ void sort_labels(const Values& labels, const std::string& id, Values& wanted, st
 
 LabelPlan plan_labels(const Issue& issue, const Verdict& verdict, const Settings& settings, Tracker& tracker) {
   const Diagnosis& diagnosis = verdict.diagnosis;
-  const bool sure = verdict.worth != Verdict::Worth::withheld && !diagnosis.causes.empty() &&
-                    diagnosis.causes[0].confidence <= Confidence::likely;
+  const bool sure =
+      !verdict.suppressed() && !diagnosis.causes.empty() && diagnosis.causes[0].confidence <= Confidence::likely;
   Values missing;
   std::set<std::string> managed;
   const auto layer = std::ranges::find_if(diagnosis.layers,

@@ -66,10 +66,12 @@ const Project& Projects::open(const std::string& repository, bool fresh) {
 
   std::vector<RuleFile> files;
   std::optional<RuleFile> settings = local_settings_;
+  IssueTemplates templates;
   try {
     files = fetch_rules(tracker_, repository);
     if (const auto text = settings ? std::nullopt : tracker_.file(repository, settings_file))
       settings = {settings_file, *text};
+    templates = IssueTemplates(tracker_, repository);
   } catch (const TrackerError& error) {
     // A private repository without such files needs no permission to read them.
     if (error.kind != TrackerError::Kind::refused) throw;
@@ -79,6 +81,7 @@ const Project& Projects::open(const std::string& repository, bool fresh) {
   for (const RuleFile& file : files) key += file.name + '\0' + file.text + '\0';
   Project project{entry.project.rules && key == entry.rules_key ? entry.project.rules : rules_with(std::move(files))};
   if (settings) project.settings = read_settings(*settings, project.rules->book);
+  project.templates = std::move(templates);
   entry = {std::move(project), key, Clock::now()};
   return entry.project;
 }

@@ -5,10 +5,12 @@
 #include <string>
 #include <vector>
 
+#include "bot/answer/issue_templates.h"
 #include "bot/answer/settings.h"
 #include "bot/options.h"
 #include "bot/tracker/tracker.h"
 #include "collect/collector.h"
+#include "history/same_crash.h"
 
 namespace checkfail::bot {
 
@@ -18,12 +20,17 @@ struct Rules {
 
   const Rulebook book;
   const Matcher matcher;
-  std::map<std::size_t, std::string> fingerprints;  // Of earlier issues, keyed by a hash of their text.
+  std::map<std::size_t, history::CrashKey> crashes;  // Of earlier issues, keyed by a hash of their text.
 };
+
+inline bool is_projects_own(const Place& rule, const Rulebook& book) {
+  return !book.files[static_cast<std::size_t>(rule.file)].built_in;
+}
 
 struct Project {
   std::shared_ptr<Rules> rules;
   Settings settings;
+  IssueTemplates templates;
 };
 
 // Loads each repository's rules and settings from its default branch, through the tracker. The working directory is

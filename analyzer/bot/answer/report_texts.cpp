@@ -20,17 +20,23 @@ constexpr std::size_t max_total_text_bytes = 64UL << 20U;
 constexpr std::size_t max_texts = 1000;
 constexpr std::chrono::seconds time_for_all{60};
 
-std::vector<Attachment> worth_fetching(const Thread& thread) {
+// Each with the number of its post.
+std::vector<std::pair<Attachment, std::size_t>> worth_fetching(const Thread& thread) {
   static const Pattern no_log(
       R"((?i)\.(?:png|jpe?g|gif|webp|svg|bmp|mp4|mov|webm|wav|mp3|pdf|docx?|xlsx?|pptx?|py|cc|cpp|cu|h|patch|diff|onnx|pth?|np[yz])$)");
-  std::vector<Attachment> all = thread.issue.opening.attachments;
-  for (const Post& post : thread.others) {
-    if (post.author == thread.issue.opening.author)
-      all.insert(all.end(), post.attachments.begin(), post.attachments.end());
-  }
+  std::vector<std::pair<Attachment, std::size_t>> all;
   std::set<std::string> seen;
-  std::erase_if(
-      all, [&](const Attachment& file) { return no_log.matches(file.name) || !seen.insert(file.url.text()).second; });
+  std::size_t number = 0;
+  const auto take_from = [&](const Post& post) {
+    for (const Attachment& file : post.attachments) {
+      if (!no_log.matches(file.name) && seen.insert(file.url.text()).second) all.emplace_back(file, number);
+    }
+    ++number;
+  };
+  take_from(thread.issue.opening);
+  for (const Post& post : thread.others) {
+    if (post.author == thread.issue.opening.author) take_from(post);
+  }
   return all;
 }
 
@@ -56,14 +62,15 @@ void unpack(const std::string& name, std::string_view bytes, Clock::time_point d
 
 Attachments fetch_attachments(const Thread& thread, Tracker& tracker) {
   Attachments result;
-  std::vector<Attachment> files = worth_fetching(thread);
+  auto files = worth_fetching(thread);
   if (files.size() > max_attachments) {
     result.notes.push_back(fmt::format("only the first {} attachments were read", max_attachments));
     files.resize(max_attachments);
   }
   const Clock::time_point deadline = Clock::now() + time_for_all;
   std::size_t room = max_total_text_bytes;
-  for (const Attachment& file : files) {
+  for (const auto& [file, post] : files) {
+    const std::size_t first = result.texts.size();
     try {
       unpack(file.name, tracker.download(file.url, max_download_bytes, deadline), deadline, room, result);
     } catch (const TrackerError& error) {
@@ -74,6 +81,7 @@ Attachments fetch_attachments(const Thread& thread, Tracker& tracker) {
       result.notes.push_back(
           fmt::format("the attachment {} was not read in full: {}", file.name, reason.substr(0, reason.rfind(';'))));
     }
+    for (std::size_t i = first; i < result.texts.size(); ++i) result.texts[i].post = post;
   }
   return result;
 }
@@ -97,7 +105,7 @@ std::vector<NamedText> reporters_words(const Thread& thread) {
       const std::string_view bare = strip_quoting(line);
       text.append(bare.size() < line.size() && foreign.contains(trim(bare)) ? "" : line).push_back('\n');
     }
-    texts.push_back({"reply " + std::to_string(texts.size()), text});
+    texts.push_back({"reply " + std::to_string(texts.size()), text, texts.size()});
   }
   return texts;
 }

@@ -10,6 +10,7 @@ namespace checkfail::bot {
 struct NamedText {
   std::string name;
   std::string text;
+  std::size_t post = 0;  // Which of the reporter's posts it is, or is attached to. The body is 0.
 };
 
 struct Attachments {

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "bot/answer/comment.h"
+#include "bot/answer/earlier_issues.h"
 #include "bot/answer/labels.h"
 #include "bot/answer/retraction.h"
 #include "bot/log.h"
@@ -25,7 +26,7 @@ Responder::Draft Responder::draft_for(const Thread& thread, const Project& proje
   Attachments attachments = fetch_attachments(thread, tracker_);
   for (NamedText& text : attachments.texts) texts.push_back(std::move(text));
   for (const std::string& note : attachments.notes) log(thread.issue.id.text() + ": " + note);
-  Draft draft{judge_report(thread.issue.title, texts, project)};
+  Draft draft{judge_report(thread.issue.title, std::move(texts), project)};
   Verdict& verdict = draft.verdict;
   verdict.diagnosis.notes.insert(verdict.diagnosis.notes.end(), attachments.notes.begin(), attachments.notes.end());
 
@@ -33,14 +34,15 @@ Responder::Draft Responder::draft_for(const Thread& thread, const Project& proje
   draft.incomplete = attachments.incomplete && !useful;
   if (project.settings.speak == Settings::Speak::never) {
     verdict.reason = "the project wants labels only";
-  } else if (useful || invited || !thread.own.empty()) {
-    const std::vector<Duplicate> duplicates =
-        verdict.worth == Verdict::Worth::withheld
-            ? std::vector<Duplicate>()
-            : find_duplicates(thread.issue.id, verdict.diagnosis,
-                              links_in(thread.own.empty() ? "" : thread.own[0].body), project, tracker_);
-    draft.comment = write_comment(verdict, duplicates, options_.about);
+    return draft;
   }
+  const bool speaks = useful || invited || !thread.own.empty();
+  std::vector<Duplicate> duplicates;
+  if (verdict.worth != Verdict::Worth::muted)
+    duplicates = find_duplicates(thread.issue.id, verdict, links_in(thread.own.empty() ? "" : thread.own[0].body),
+                                 project, tracker_);
+  if (speaks || !duplicates.empty())
+    draft.comment = write_comment(verdict, std::move(duplicates), project, options_.about);
   return draft;
 }
 
@@ -110,14 +112,36 @@ void Responder::set_labels(const Issue& issue, const Verdict& verdict, const Set
   }
 }
 
+// A tracker answers for a deleted issue as it does for a token that may not see it, and for a locked one as for a token
+// that may not write. Returns what became of the issue, or an empty string if it does not explain a failure.
+std::string Responder::what_became_of(const IssueId& id) {
+  try {
+    return tracker_.issue(id).locked ? "it is locked" : "";
+  } catch (const TrackerError& error) {
+    if (error.kind != TrackerError::Kind::missing) return "";
+  }
+  tracker_.search(id.repository, {});  // Throws if the token cannot see the repository's issues.
+  return "it was deleted or transferred";
+}
+
 void Responder::respond(const Job& job) {
+  try {
+    update(job);
+  } catch (const TrackerError& error) {
+    const std::string fate = error.kind == TrackerError::Kind::passing ? "" : what_became_of(job.issue);
+    if (fate.empty()) throw;
+    log(job.issue.text() + ": skipped: " + fate);
+  }
+}
+
+void Responder::update(const Job& job) {
   constexpr int max_rounds = 3;
   Thread thread = read_thread(tracker_, job.issue);
   const Project& project = projects_.open(job.issue.repository, job.commanded);
   // A process with an older view of the thread may write last, so each process rereads the thread after writing.
   for (int round = 1; round <= max_rounds; ++round) {
     remove_twins(thread);
-    const ResponsePolicy policy = response_policy(thread, job.commanded, project.settings, tracker_);
+    const ResponsePolicy policy = response_policy(thread, job.commanded, project, tracker_);
     if (!policy.stand_down.empty()) {
       remove_retracted_words(thread, project);
       return log(job.issue.text() + ": skipped: " + policy.stand_down);
@@ -142,7 +166,7 @@ void Responder::respond(const Job& job) {
 void Responder::show(const IssueId& id) {
   const Thread thread = read_thread(tracker_, id);
   const Project& project = projects_.open(id.repository, false);
-  const ResponsePolicy policy = response_policy(thread, false, project.settings, tracker_);
+  const ResponsePolicy policy = response_policy(thread, false, project, tracker_);
   const Draft draft = draft_for(thread, project, policy.invited);
   print(draft.comment);
   if (draft.comment.empty()) log(id.text() + ": would stay silent: " + draft.verdict.reason);

@@ -27,6 +27,8 @@ class Responder {
     bool incomplete = false;
   };
 
+  void update(const Job& job);
+  std::string what_became_of(const IssueId& id);
   Draft draft_for(const Thread& thread, const Project& project, bool invited);
   void post(const IssueId& id, const std::string& comment);
   bool publish(const Thread& thread, const std::string& comment);

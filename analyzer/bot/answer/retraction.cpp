@@ -4,6 +4,7 @@
 #include <set>
 
 #include "bot/answer/comment.h"
+#include "bot/answer/earlier_issues.h"
 #include "bot/answer/verdict.h"
 #include "search/pattern.h"
 #include "text/strings.h"
@@ -33,7 +34,7 @@ Words words_of_comment(std::string_view comment) {
       fence = {};
     } else if (!fence.empty()) {
       words.merge(words_in(line));
-    } else if (!has_marker(line) && links_in("\n" + std::string(line)).empty()) {
+    } else if (!has_marker(line) && !is_about_earlier_issues(line)) {
       for (const std::string& word : words_in(line)) {
         if (std::ranges::any_of(word, is_digit)) words.insert(word);
       }
@@ -62,8 +63,8 @@ std::optional<std::string> without_retracted_words(const Thread& thread, const s
   std::size_t fewest = unexplained.size() + 1;
   for (std::size_t count = 1; count <= std::min(posts.size(), max_replies); ++count) {
     std::vector<NamedText> texts(posts.begin(), posts.begin() + static_cast<std::ptrdiff_t>(count));
-    texts.insert(texts.end(), attachments.begin(), attachments.end());
-    const std::string comment = write_comment(judge_report(thread.issue.title, texts, project), {}, about);
+    std::ranges::copy_if(attachments, std::back_inserter(texts), [&](const NamedText& it) { return it.post < count; });
+    const std::string comment = write_comment(judge_report(thread.issue.title, texts, project), {}, project, about);
     const Words written = words_in(comment);
     const auto missing = static_cast<std::size_t>(
         std::ranges::count_if(unexplained, [&](const std::string& word) { return !written.contains(word); }));

@@ -43,6 +43,15 @@ void read_keys(Fields& fields, const Rulebook& book, Settings& settings) {
       fields.problem(node->place, "specify a whole number of days, 1 or more, without quotes");
   }
   if (fields.find("link_duplicates") != nullptr) settings.link_duplicates = fields.flag("link_duplicates");
+  settings.probe_install = fields.text("probe_install");
+  fields.tables("skip", [&](Fields& skip) {
+    for (const std::string& label : skip.texts("labels")) settings.skip_labels.push_back(lowered(label));
+    for (const std::string& type : skip.texts("types")) settings.skip_types.push_back(lowered(type));
+    for (const Node* node : skip.list("titles")) {
+      const Pattern& title = settings.skip_titles.emplace_back("(?i)" + skip.text_of(*node));
+      if (!title.error().empty()) skip.problem(node->place, "this is not a valid regular expression: " + title.error());
+    }
+  });
   fields.tables("labels", [&](Fields& labels) {
     settings.framework_labels = read_labels(labels, "framework", ids_of(book.frameworks));
     settings.cause_labels = read_labels(labels, "cause", ids_of(book.causes));

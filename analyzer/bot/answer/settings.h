@@ -18,6 +18,10 @@ struct Settings {
   std::vector<std::string> bots;
   std::int64_t max_age_days = 7;
   bool link_duplicates = true;
+  std::string probe_install;             // The command that installs checkfail for a reporter.
+  std::vector<std::string> skip_labels;  // In lower case, like the types.
+  std::vector<std::string> skip_types;
+  std::vector<Pattern> skip_titles;
   Values framework_labels;
   Values cause_labels;  // Keys as in `muted`.
 };

@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "bot/answer/settings.h"
+#include "bot/answer/project.h"
 #include "bot/tracker/tracker.h"
 
 namespace checkfail::bot {
@@ -17,6 +17,7 @@ struct Thread {
 };
 
 Thread read_thread(Tracker& tracker, const IssueId& id);
+Thread with_comments(Tracker& tracker, Issue issue);
 
 // Whether anything that the bot's answer depends on differs.
 bool has_moved(const Thread& before, const Thread& after);
@@ -38,6 +39,9 @@ struct ResponsePolicy {
 };
 
 // `commanded` means that /checkfail triggered this run. Only then may the bot respond on a closed issue.
-ResponsePolicy response_policy(const Thread& thread, bool commanded, const Settings& settings, Tracker& tracker);
+ResponsePolicy response_policy(const Thread& thread, bool commanded, const Project& project, Tracker& tracker);
+
+// Returns what decides whether and how the issue was solved. For an open issue it makes no request.
+history::IssueHistory read_history(const Thread& thread, const Settings& settings, Tracker& tracker);
 
 }  // namespace checkfail::bot

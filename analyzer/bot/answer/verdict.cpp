@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "bot/answer/latest_error.h"
 #include "engine/engine.h"
 #include "text/strings.h"
 
@@ -9,19 +10,6 @@ namespace checkfail::bot {
 namespace {
 
 using Worth = Verdict::Worth;
-
-// An error in the title is a fragment of the one in the body, so it is used only if the body has none.
-Findings read_report(const std::string& title, const std::vector<NamedText>& texts, const Rules& rules) {
-  const std::string title_line = title + "\n";
-  std::vector<std::pair<std::string, std::string_view>> parts;
-  parts.reserve(texts.size() + 1);
-  for (const NamedText& text : texts) parts.emplace_back(text.name, text.text);
-  parts.emplace_back("title", title_line);
-  Findings findings = collect_texts(parts, rules.matcher);
-  Findings untitled = findings;
-  std::erase_if(untitled.events, [](const Event& event) { return event.file == "title"; });
-  return Analysis(rules.book, untitled).origin() != nullptr ? untitled : findings;
-}
 
 // A fix is generic if its cause suggests it, in the same words, for every crash.
 bool has_specific_fix(const Cause& cause, const Rulebook& book) {
@@ -48,11 +36,16 @@ bool concerns_package(const Diagnosis& diagnosis, const std::string& package) {
          });
 }
 
-std::string why_withheld(const Diagnosis& diagnosis, const Settings& settings) {
+bool is_muted(const Cause& cause, const Settings& settings) {
+  return std::ranges::any_of(settings.muted, [&](const std::string& glob) { return fits_glob(glob, cause.id); });
+}
+
+std::string why_withheld(const Diagnosis& diagnosis, const Settings& settings, const Rulebook& book) {
   if (diagnosis.causes.empty()) return "";
-  for (const std::string& glob : settings.muted) {
-    if (fits_glob(glob, diagnosis.causes[0].id)) return "the cause " + diagnosis.causes[0].id + " is muted";
-  }
+  // The project wrote its own rules for just these errors.
+  const Signature* signature = find_rule(book.signatures, diagnosis.signature);
+  if (signature != nullptr && is_projects_own(signature->place, book)) return "";
+  if (is_projects_own(find_rule(book.causes, diagnosis.causes[0].id)->place, book)) return "";
   for (const std::string& package : settings.packages) {
     if (concerns_package(diagnosis, package)) return "the fault may be in " + package + ", the project's own package";
   }
@@ -85,24 +78,29 @@ bool probes_would_help(const Analysis& analysis, const Diagnosis& diagnosis, con
 
 }  // namespace
 
-Verdict judge_report(const std::string& title, const std::vector<NamedText>& texts, const Project& project) {
+Verdict judge_report(const std::string& title, std::vector<NamedText> texts, const Project& project) {
   const Rulebook& book = project.rules->book;
   const Settings& settings = project.settings;
-  Findings findings = read_report(title, texts, *project.rules);
+  for (NamedText& text : texts) {
+    if (text.name == "issue") text.text = project.templates.remove_from(text.text);
+  }
+  auto [findings, first_post] = read_latest_error(title, texts, project);
   Result result = diagnose(book, findings);
-  Verdict verdict{std::move(result.diagnosis)};
+  Verdict verdict{.diagnosis = std::move(result.diagnosis), .error_changed = first_post > 0};
   Diagnosis& diagnosis = verdict.diagnosis;
   diagnosis.notes = findings.warnings;  // The other notes are advice for the command line.
   diagnosis.notes.insert(diagnosis.notes.end(), book.notes.begin(), book.notes.end());
-  verdict.reason = why_withheld(diagnosis, settings);
+  verdict.crash = history::crash_key(diagnosis, book);
+  const bool muted = !diagnosis.causes.empty() && is_muted(diagnosis.causes[0], settings);
+  verdict.reason =
+      muted ? "the cause " + diagnosis.causes[0].id + " is muted" : why_withheld(diagnosis, settings, book);
   if (!verdict.reason.empty()) {
-    verdict.worth = Worth::withheld;
+    verdict.worth = muted ? Worth::muted : Worth::withheld;
     return verdict;
   }
-  std::erase_if(diagnosis.causes, [&](const Cause& cause) {
-    return std::any_of(settings.muted.begin(), settings.muted.end(),
-                       [&](const std::string& glob) { return fits_glob(glob, cause.id); });
-  });
+  std::erase_if(diagnosis.causes, [&](const Cause& cause) { return is_muted(cause, settings); });
+  // What a command showed before the error changed may be out of date, so it can be asked for again.
+  std::erase_if(texts, [first = first_post](const NamedText& text) { return text.post < first; });
 
   const Analysis& analysis = *result.analysis;
   verdict.probes_would_help = probes_would_help(analysis, diagnosis, book);

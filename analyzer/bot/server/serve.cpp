@@ -10,6 +10,7 @@
 #include "bot/log.h"
 #include "bot/server/spool.h"
 #include "bot/server/webhooks.h"
+#include "text/json.h"
 
 namespace checkfail::bot {
 namespace {
@@ -54,6 +55,14 @@ Answer accept_delivery(const std::string& payload, const Options& options, Spool
   }
 }
 
+Answer health_of(Spool& spool, bool failing) {
+  const std::string problem = spool.why_full();
+  OrderedJson health{
+      {"schema", 1}, {"status", failing || !problem.empty() ? "failing" : "ok"}, {"waiting", spool.size()}};
+  if (!problem.empty()) health["problem"] = problem;
+  return {200, to_text(health)};
+}
+
 }  // namespace
 
 void serve(Tracker& tracker, const Options& options, Shutdown& shutdown) {
@@ -69,10 +78,7 @@ void serve(Tracker& tracker, const Options& options, Shutdown& shutdown) {
   std::atomic<bool> failing = false;
   WebhookServer server(
       options, [&](const std::string& payload) { return accept_delivery(payload, options, spool); },
-      [&] {
-        return Answer{200, std::string(R"({"schema":1,"status":")") + (failing ? "failing" : "ok") + R"(","waiting":)" +
-                               std::to_string(spool.size()) + "}"};
-      });
+      [&] { return health_of(spool, failing); });
   log(fmt::format("listening on {}:{}", options.listen_host, server.port()));
 
   std::thread worker([&] { work(spool, responder, failing); });

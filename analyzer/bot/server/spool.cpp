@@ -105,6 +105,14 @@ void Spool::add(const Job& job) {
   ++size_;
 }
 
+std::string Spool::why_full() {
+  if (size() >= max_jobs) return "too many deliveries are waiting";
+  std::string name = folder_ / "trial-XXXXXX";
+  const Descriptor trial(mkostemp(name.data(), O_CLOEXEC));
+  if (trial && unlink(name.c_str()) == 0 && write_all(trial.get(), line_of({}))) return "";
+  return "deliveries cannot be stored: " + std::error_code(errno, std::generic_category()).message();
+}
+
 std::optional<Spool::Batch> Spool::take() {
   std::unique_lock lock(mutex_);
   while (!closed_) {

@@ -29,6 +29,9 @@ class Spool {
   // When it returns, the job is on the disk. Throws Error.
   void add(const Job& job);
 
+  // Returns why add() would fail now, or an empty string. It writes a file to find out.
+  std::string why_full();
+
   // Blocks until a batch is due and returns it. Returns nullopt after close().
   std::optional<Batch> take();
   void finish(const Batch& batch);

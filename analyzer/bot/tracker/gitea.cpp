@@ -12,13 +12,27 @@ class Gitea : public RestTracker {
 
   // Only administrators may query another user's permission, but the assignable users are those with write access.
   bool is_maintainer(const std::string& repository, const std::string& login) override {
-    if (connection().token.empty()) return false;
-    bool found = false;
-    each_item({.path = "/repos/" + repository + "/assignees", .needs = dialect().read_files}, [&](const Json& user) {
-      found = text_at(user, "login") == login;
-      return !found;
-    });
-    return found;
+    return !connection().token.empty() && is_assignable(repository, login);
+  }
+
+  // The closing event does not name what caused it, so that is told by its time.
+  std::optional<history::Change> closing_change(const Issue& issue) override {
+    std::optional<history::Change> pull;
+    std::optional<history::Change> commit;
+    const std::string commits = lowered("/" + issue.id.repository + "/commit/");
+    each_item({.path = path_of(issue.id) + "/timeline?" + dialect().whole_page, .needs = dialect().read_issues},
+              [&](const Json& json) {
+                const Json& source = child(json, "ref_issue");
+                if (text_at(json, "ref_action") == "closes" &&
+                    lowered(text_at(child(source, "repository"), "full_name")) == lowered(issue.id.repository) &&
+                    closed_just_after(issue, text_at(child(source, "pull_request"), "merged_at")))
+                  pull = pull_request_change(issue, number_at(source, "number"));
+                if (text_at(json, "type") == "commit_ref" && contains(lowered(text_at(json, "body")), commits) &&
+                    closed_just_after(issue, text_at(json, "created_at")))
+                  commit = commit_change(issue, text_at(json, "ref_commit_sha"));
+                return true;
+              });
+    return pull ? pull : commit;
   }
 
   std::vector<LabelChange> label_history(const IssueId& id) override {
@@ -68,6 +82,7 @@ std::unique_ptr<Tracker> open_gitea(Connection connection, Shutdown& shutdown) {
   Dialect dialect{.api = {site.origin, site.host, site.path + "/api/v1"},
                   .whole_page = "limit=50",
                   .only_issues = "type=issues&",
+                  .pull_path = "pulls",
                   .read_issues = "the scope read:issue",
                   .write_issues = "the scope write:issue",
                   .read_files = "the scope read:repository",

@@ -15,6 +15,7 @@ Dialect dialect_for(const Connection& connection) {
                                 : Url{site.origin, site.host, site.path + "/api/v3"},
                   .headers = {"X-GitHub-Api-Version: 2022-11-28"},
                   .whole_page = "per_page=100",
+                  .pull_path = "pull",
                   .read_issues = "the permission `issues: read`",
                   .write_issues = "the permission `issues: write`",
                   .read_files = "the permission `contents: read`"};
@@ -26,18 +27,45 @@ class GitHub : public RestTracker {
  public:
   using RestTracker::RestTracker;
 
-  // A post's author_association hides those whose membership of the organisation is private.
+  // A post's author_association hides those whose membership of the organisation is private. Those can all be assigned
+  // issues, so on a long thread that list rules out most accounts at once.
   bool is_maintainer(const std::string& repository, const std::string& login) override {
+    constexpr std::size_t max_asked_singly = 5;
+    const std::map<std::string, bool> known = accounts_of(repository).maintains;
+    if (known.contains(login)) return known.at(login);
+    bool maintains = false;
     try {
+      if (known.size() >= max_asked_singly && !is_assignable(repository, login)) return false;
       const Json json =
           fetch({.path = fmt::format("/repos/{}/collaborators/{}/permission", repository, url_encoded(login)),
                  .needs = "the permission `metadata: read`"});
       const std::string permission = text_at(json, "permission");
-      return permission == "admin" || permission == "write" || text_at(json, "role_name") == "triage";
+      maintains = permission == "admin" || permission == "write" || text_at(json, "role_name") == "triage";
     } catch (const TrackerError& error) {
       if (error.kind == TrackerError::Kind::passing) throw;
-      return false;
+      Accounts& accounts = accounts_of(repository);
+      if (known.size() >= max_asked_singly && !accounts.assignable) accounts.assignable.emplace();  // It was refused.
     }
+    return accounts_of(repository).maintains[login] = maintains;
+  }
+
+  // The closing event names a commit, but not a pull request. That is one that mentions the issue and was merged then.
+  std::optional<history::Change> closing_change(const Issue& issue) override {
+    std::optional<history::Change> pull;
+    std::optional<history::Change> commit;
+    const std::string ours = lowered("/repos/" + issue.id.repository + "/");
+    each_item({.path = path_of(issue.id) + "/timeline?" + dialect().whole_page, .needs = dialect().read_issues},
+              [&](const Json& json) {
+                const Json& source = child(child(json, "source"), "issue");
+                if (contains(lowered(text_at(source, "url")), ours) &&
+                    closed_just_after(issue, text_at(child(source, "pull_request"), "merged_at")))
+                  pull = pull_request_change(issue, number_at(source, "number"));
+                if (text_at(json, "event") == "closed")
+                  commit = commit_change(
+                      issue, contains(lowered(text_at(json, "commit_url")), ours) ? text_at(json, "commit_id") : "");
+                return true;
+              });
+    return pull ? pull : commit;
   }
 
   std::vector<LabelChange> label_history(const IssueId& id) override {

@@ -7,6 +7,7 @@
 
 #include "search/pattern.h"
 #include "text/strings.h"
+#include "text/time.h"
 
 namespace checkfail::bot {
 namespace {
@@ -74,7 +75,8 @@ Post RestTracker::post_of(const Json& json) const {
   Post post{.id = number_at(json, "id"),
             .author = text_at(child(json, "user"), "login"),
             .body = text_at(json, "body"),
-            .created = text_at(json, "created_at")};
+            .created = text_at(json, "created_at"),
+            .url = text_at(json, "html_url")};
   complete(post, json);
   return post;
 }
@@ -88,7 +90,53 @@ Issue RestTracker::issue_of(const std::string& repository, const Json& json) con
           .locked = child(json, "locked") == true || child(json, "is_locked") == true,
           .pull_request = !child(json, "pull_request").is_null(),
           .comments = number_at(json, "comments"),
-          .labels = names_in(child(json, "labels"))};
+          .labels = names_in(child(json, "labels")),
+          .type = text_at(child(json, "type"), "name"),
+          .state_reason = text_at(json, "state_reason"),
+          .closed_at = text_at(json, "closed_at")};
+}
+
+RestTracker::Accounts& RestTracker::accounts_of(const std::string& repository) {
+  const Clock::time_point now = Clock::now();
+  std::erase_if(accounts_, [&](const auto& entry) { return now - entry.second.since > std::chrono::minutes(1); });
+  return accounts_.try_emplace(repository, Accounts{now}).first->second;
+}
+
+bool RestTracker::is_assignable(const std::string& repository, const std::string& login) {
+  std::optional<std::set<std::string>>& known = accounts_of(repository).assignable;
+  if (!known) {
+    std::set<std::string> logins;
+    each_item(
+        {.path = fmt::format("/repos/{}/assignees?{}", repository, dialect_.whole_page), .needs = dialect_.read_files},
+        [&](const Json& user) {
+          logins.insert(text_at(user, "login"));
+          return true;
+        });
+    known = std::move(logins);
+  }
+  return known->contains(login);
+}
+
+bool RestTracker::closed_just_after(const Issue& issue, const std::string& time) {
+  constexpr std::int64_t max_delay_seconds = 60;
+  constexpr std::int64_t max_skew_seconds = 5;  // The two times are not recorded in a fixed order.
+  const auto then = parse_time(time);
+  const auto closed = parse_time(issue.closed_at);
+  return then && closed && *closed - *then <= max_delay_seconds && *then - *closed <= max_skew_seconds;
+}
+
+std::optional<history::Change> RestTracker::pull_request_change(const Issue& issue, std::int64_t number) const {
+  if (number < 1) return std::nullopt;
+  return history::Change{
+      true, std::to_string(number),
+      fmt::format("{}/{}/{}/{}", connection_.site.text(), issue.id.repository, dialect_.pull_path, number)};
+}
+
+std::optional<history::Change> RestTracker::commit_change(const Issue& issue, const std::string& hash) const {
+  static const Pattern form(R"(^[0-9a-f]{40,64}$)");
+  if (!form.matches(hash)) return std::nullopt;
+  return history::Change{false, hash,
+                         fmt::format("{}/{}/commit/{}", connection_.site.text(), issue.id.repository, hash)};
 }
 
 std::string RestTracker::own_login() {

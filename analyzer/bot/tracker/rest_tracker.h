@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -15,6 +17,7 @@ struct Dialect {
   std::vector<std::string> headers;
   std::string whole_page;  // The query for the largest page.
   std::string only_issues;
+  std::string pull_path;    // In the web URL of a pull request.
   std::string read_issues;  // The names of permissions.
   std::string write_issues;
   std::string read_files;
@@ -48,6 +51,22 @@ class RestTracker : public Tracker {
   virtual Call search_call(const std::string& repository, const std::vector<std::string>& words) const = 0;
   virtual Call file_call(const std::string& repository, const std::string& encoded_path) const = 0;
 
+  // What has been learnt of a repository's accounts in the last minute.
+  struct Accounts {
+    Clock::time_point since;
+    std::optional<std::set<std::string>> assignable;
+    std::map<std::string, bool> maintains;
+  };
+
+  Accounts& accounts_of(const std::string& repository);
+  bool is_assignable(const std::string& repository, const std::string& login);
+
+  // Whether the issue was closed so soon after `time` that what happened then closed it.
+  static bool closed_just_after(const Issue& issue, const std::string& time);
+  // Each returns nullopt for a malformed id. The URL is built here, so it is safe to link.
+  std::optional<history::Change> pull_request_change(const Issue& issue, std::int64_t number) const;
+  std::optional<history::Change> commit_change(const Issue& issue, const std::string& hash) const;
+
   static std::string path_of(const IssueId& id);
   Json fetch(const Call& call);
   void each_item(const Call& call, const std::function<bool(const Json&)>& take);
@@ -64,6 +83,7 @@ class RestTracker : public Tracker {
   Connection connection_;
   ApiClient api_;
   Http downloads_;
+  std::map<std::string, Accounts> accounts_;
 };
 
 }  // namespace checkfail::bot

@@ -10,6 +10,7 @@
 
 #include "bot/shutdown.h"
 #include "bot/tracker/http.h"
+#include "history/resolution.h"
 #include "model/error.h"
 
 namespace checkfail::bot {
@@ -38,6 +39,7 @@ struct Post {
   bool by_maintainer = false;  // Likewise; if false, Tracker::is_maintainer() may know better.
   std::string body;
   std::string created;  // ISO 8601.
+  std::string url;
   std::vector<Attachment> attachments;
 };
 
@@ -51,6 +53,9 @@ struct Issue {
   bool pull_request = false;
   std::int64_t comments = 0;
   std::vector<std::string> labels;
+  std::string type;          // This and the next are GitHub's only.
+  std::string state_reason;  // Why it was closed.
+  std::string closed_at;     // ISO 8601.
 };
 
 struct LabelChange {
@@ -83,10 +88,14 @@ class Tracker {
   virtual ~Tracker() = default;
 
   virtual std::string own_login() = 0;
+  // Asking about many accounts costs only a few requests. Answers are up to a minute old.
   virtual bool is_maintainer(const std::string& repository, const std::string& login) = 0;
 
   virtual Issue issue(const IssueId& id) = 0;
   virtual std::vector<Post> comments(const IssueId& id) = 0;  // Oldest first.
+
+  // Returns the merged pull request or the commit, in the issue's own repository, that last closed the issue.
+  virtual std::optional<history::Change> closing_change(const Issue& issue) = 0;
 
   // Newest first and without pull requests, until `take` returns false.
   virtual void each_issue(const std::string& repository, const std::function<bool(Issue)>& take) = 0;

@@ -85,6 +85,27 @@ class Faults(GitHubCase):
         self.assertIn("the token needs the permission `issues: write`", self.handle(self.event, status=2))
         self.assertEqual(len(self.github.writes()), 1)
 
+    def test_an_issue_that_is_gone_or_locked_is_no_failure(self):
+        for status in (404, 410):
+            self.github.faults = [Fault("GET .*/issues/1$", status, times=2)]
+            self.assertIn("skipped: it was deleted or transferred", self.handle(self.event))
+        self.github.faults = [Fault("GET .*/issues", 404, times=3)]
+        self.assertIn("the token needs", self.handle(self.event, status=2))
+
+        self.github.faults = [Fault("POST", 403, message="Unable to create comment because issue is locked.")]
+        self.github.on_request = lambda method, path: method == "POST" and self.github.issues[1].update(locked=True)
+        self.assertIn("skipped: it is locked", self.handle(self.event))
+        self.github.issues[1]["number"] = 77
+        self.assertIn("skipped: it was deleted or transferred", self.handle(self.event))
+
+    def test_a_crowded_thread_costs_few_requests(self):
+        for number in range(300):
+            self.github.comment(1, "Same here.", f"bystander{number}")
+        self.assertIn("commented", self.handle(self.event))
+        self.assertLessEqual(len(self.github.requests), 25)
+        self.github.writers.add("bystander7")
+        self.assertIn("a maintainer has answered", self.handle(self.event))
+
     def test_issues_write_is_enough(self):
         self.github.faults = [Fault("contents", 403, message="Resource not accessible by integration")]
         self.assertIn("`contents: read`", self.handle(self.event))

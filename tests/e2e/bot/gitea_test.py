@@ -1,17 +1,21 @@
 """From end to end: a real Gitea delivers its webhooks to the server, which answers through Gitea's API."""
 
 import base64
+import contextlib
 import gzip
 import json
 import re
 import unittest
+import urllib.error
 
 from gitea import Gitea
 from harness import DECIDED, SECRET, UNDECIDED, Case, Server, from_conda_forge, probe_report, run, traceback, wait_for
 
 PROGRAM = from_conda_forge("gitea", "1.25.5")
 REPOSITORY = "/repos/owner/nets"
+TEMPLATE = "Paste the error, for example:\n" + traceback("ModuleNotFoundError: No module named 'yaml'")
 FILES = {
+    ".gitea/issue_template/bug.md": "---\nname: Bug\nabout: A crash\n---\n" + TEMPLATE,
     ".checkfail-bot.toml": """format = 1
 labels = { framework = { pytorch = "torch" }, cause = { "build.*" = "set-up" } }
 """,
@@ -56,8 +60,8 @@ class RealGitea(Case):
     def call(self, user, method, path, body=None):
         return self.gitea.call(user, method, REPOSITORY + path, body)
 
-    def open_issue(self, body, user="reporter"):
-        return self.call(user, "POST", "/issues", {"title": "It crashes", "body": body})["number"]
+    def open_issue(self, body, user="reporter", title="It crashes"):
+        return self.call(user, "POST", "/issues", {"title": title, "body": body})["number"]
 
     def reply(self, number, body, user="reporter"):
         return self.call(user, "POST", f"/issues/{number}/comments", {"body": body})["id"]
@@ -87,6 +91,10 @@ class RealGitea(Case):
             self.hostile_text_stays_text()
             self.a_maintainer_silences_and_recalls_it()
             self.a_weak_token_is_told_what_it_lacks()
+            self.an_unknown_error_is_answered_from_the_issue_that_solved_it()
+            self.the_closing_change_is_linked()
+            self.the_answer_follows_the_thread()
+            self.templates_and_feature_requests_get_no_answer()
             self.old_duplicates_are_found_and_all_is_exported()
         finally:
             print(self.server.log.read_text())
@@ -140,7 +148,7 @@ class RealGitea(Case):
 
     def a_maintainer_silences_and_recalls_it(self):
         self.number = self.open_issue("It is slow.")
-        self.reply(self.number, "Do you have a log?", "owner")
+        self.reply(self.number, "That is our loader.", "owner")
         self.reply(self.number, DECIDED)
         self.server.wait_for_log(f"#{self.number}: skipped: a maintainer has answered")
         self.assertEqual(self.said(self.number), [])
@@ -152,6 +160,68 @@ class RealGitea(Case):
         self.assertIn("needs the scope write:issue", self.bot("weak", "handle", "-", stdin=json.dumps(event)).stderr)
         self.assertIn("read:user", self.bot("reporter", "show", "owner/nets#2").stderr)
 
+    def an_unknown_error_is_answered_from_the_issue_that_solved_it(self):
+        error = "ValueError: shard index has 12 entries, but the manifest lists 16 shards"
+        first = self.open_issue(traceback(error))
+        self.server.wait_for_log(f"#{first}: stays silent: no rule matches")
+        self.reply(first, "The index is from an older release. Delete it and run `nets reindex --all`.", "owner")
+        self.reply(first, "That fixed it, thanks!")
+        self.call("owner", "PATCH", f"/issues/{first}", {"state": "closed"})
+        second = self.open_issue(f"```\n{error.replace('12', '3')}\n```")
+        self.assertRegex(
+            self.await_comment(second, "Solved before"),
+            rf"-->\n\*\*Solved before\*\* in #{first}\. A maintainer wrote there:\n\n> The index .* `nets reindex --all`",
+        )
+
+    def commit(self, path, message, **more):
+        return self.call("owner", "POST", f"/contents/{path}", {"content": "eAo=", "message": message, **more})
+
+    def await_closed(self, number):
+        wait_for(lambda: self.call("owner", "GET", f"/issues/{number}")["state"] == "closed", "the issue to close")
+
+    def the_closing_change_is_linked(self):
+        error = traceback("RuntimeError: tokenizer vocabulary is newer than the checkpoint's embedding table")
+        first = self.open_issue(error)
+        commit = self.commit("a.txt", f"Resize the table\n\nFixes #{first}")["commit"]["sha"]
+        self.await_closed(first)
+        self.await_comment(self.open_issue(error), f"{self.gitea.url}/owner/nets/commit/{commit}")
+
+        error = traceback("RuntimeError: sampler ran past the final bucket of its schedule")
+        first = self.open_issue(error)
+        self.commit("b.txt", "Stop in time", new_branch="stop")
+        pull = self.call(
+            "owner", "POST", "/pulls", {"head": "stop", "base": "main", "title": "Stop", "body": f"Fixes #{first}"}
+        )
+
+        def merged():
+            with contextlib.suppress(urllib.error.HTTPError):  # Gitea refuses while it checks for conflicts.
+                self.call("owner", "POST", f"/pulls/{pull['number']}/merge", {"Do": "merge"})
+            return self.call("owner", "GET", f"/pulls/{pull['number']}")["merged"]
+
+        wait_for(merged, "the merge")
+        self.await_closed(first)
+        self.await_comment(self.open_issue(error), f"[pull request {pull['number']}](<{pull['html_url']}>)")
+        self.pull = pull["number"]
+
+    def the_answer_follows_the_thread(self):
+        number = self.open_issue("It will not start.")
+        self.reply(number, "Could you post the traceback?", "owner")
+        self.reply(number, DECIDED)
+        self.await_comment(number, "build.cpu-only")
+        self.reply(number, "That fixed it, now I get\n" + traceback("ModuleNotFoundError: No module named 'cv2'"))
+        self.assertNotIn("Torch", self.await_comment(number, "python.module-missing"))
+        self.assertNotIn("set-up", self.labels(number))
+
+    def templates_and_feature_requests_get_no_answer(self):
+        for text, title, reason in [
+            (TEMPLATE, "Help", "stays silent"),
+            (TEMPLATE, "Help again", "stays silent"),
+            (DECIDED, "Feature request: fall back to the CPU", "skipped: it is a feature request"),
+        ]:
+            number = self.open_issue(text, title=title)
+            self.server.wait_for_log(f"#{number}: {reason}")
+            self.assertEqual(self.said(number), [])
+
     def old_duplicates_are_found_and_all_is_exported(self):
         # Pages hold four issues here, so the first is long off the list of the newest, and it never had a comment.
         self.server.stop()
@@ -161,7 +231,9 @@ class RealGitea(Case):
         self.assertIn(f"#{first} (open)", self.bot("helper", "show", f"owner/nets#{last}").stdout)
 
         records = [json.loads(line) for line in self.bot("weak", "export", "owner/nets").stdout.splitlines()]
-        self.assertEqual(sorted(record["number"] for record in records), list(range(1, last + 1)))
+        self.assertEqual(
+            sorted(record["number"] for record in records), [n for n in range(1, last + 1) if n != self.pull]
+        )
         self.assertIn({"name": "train.log.gz", "text": DECIDED}, [a for r in records for a in r["attachments"]])
         self.assertNotIn("helper", [c["author"]["login"] for record in records for c in record["comments"]])
 

@@ -66,6 +66,7 @@ class GitHub(ThreadingHTTPServer):
         self.files = {}  # The default branch.
         self.downloads = {}  # Bytes, or the address to redirect to.
         self.writers = set()
+        self.timelines = {}
         self.login = BOT
         self.faults, self.requests = [], []
         self.on_request = lambda method, path: None
@@ -111,6 +112,14 @@ class GitHub(ThreadingHTTPServer):
         self.issues[number]["labels"] = labels + [{"name": name}] * added
         event = {"event": "labeled" if added else "unlabeled", "label": {"name": name}, "actor": {"login": actor}}
         self.label_events[number].append(event)
+
+    def close_issue(self, number, reason="completed", pull=None, merged_at="2025-03-01T12:00:00Z", commit=None):
+        self.issues[number].update(state="closed", state_reason=reason, closed_at="2025-03-01T12:00:01Z")
+        api = f"{self.url}/api/v3/repos/{REPOSITORY}"
+        source = {"number": pull, "url": f"{api}/issues/{pull}", "pull_request": {"merged_at": merged_at}}
+        mention = {"event": "cross-referenced", "source": {"type": "issue", "issue": source}}
+        closed = {"event": "closed", "commit_id": commit, "commit_url": commit and f"{api}/commits/{commit}"}
+        self.timelines[number] = [mention, closed] if pull else [closed]
 
     def event(self, number, action="edited"):
         issue = self.issues[number]
@@ -166,6 +175,8 @@ class GitHub(ThreadingHTTPServer):
         if rest == "/issues":
             wanted = [i for i in reversed(self.issues.values()) if query.get("state", "open") in ("all", i["state"])]
             return self.page(wanted, rest, query)
+        if rest == "/assignees":
+            return self.page([{"login": name} for name in sorted(self.writers)], rest, query)
         if match := re.fullmatch(r"/collaborators/(.+)/permission", rest):
             return 200, {"permission": "write" if match[1] in self.writers else "read"}
         if match := re.fullmatch(r"/contents/(.+)", rest):
@@ -181,6 +192,8 @@ class GitHub(ThreadingHTTPServer):
             return 200, self.issues[number]
         if call in ("GET /comments", "GET /events"):
             return self.page((self.comments if call == "GET /comments" else self.label_events)[number], rest, query)
+        if call == "GET /timeline":
+            return self.page(self.timelines.get(number, []), rest, query)
         if call == "POST /comments":
             if len(body["body"]) > 65536:
                 return 422, {"message": "Validation Failed"}

@@ -70,11 +70,21 @@ class Serving(GitHubCase):
         self.only_comment(1)
         self.assertEqual(server.health()["status"], "ok")
 
+    def test_health_knows_that_deliveries_cannot_be_stored(self):
+        server = Server(self, *self.flags)
+        (self.folder / "state/deliveries").rename(self.folder / "away")
+        self.assertEqual(server.health()["status"], "failing")
+        self.assertIn("cannot be stored", server.health()["problem"])
+        self.assertEqual(server.deliver(self.github.open_issue(DECIDED)), 503)
+        (self.folder / "away").rename(self.folder / "state/deliveries")
+        self.assertEqual(server.health(), {"schema": 1, "status": "ok", "waiting": 0})
+        self.assertEqual(list((self.folder / "state/deliveries").iterdir()), [])
+
     def test_waiting_files_of_each_kind(self):
         self.github.open_issue(DECIDED)
         folder = self.folder / "state/deliveries"
         folder.mkdir(parents=True)
-        jobs = ["1 acme/nets#1\n", "1 acme/nets#2\n", "1 acme/nets#1\n.....", "1 ../x#1\n", "2 acme/nets#1\n"]
+        jobs = ["1 acme/nets#1\n", "1 acme/hidden#2\n", "1 acme/nets#1\n.....", "1 ../x#1\n", "2 acme/nets#1\n"]
         for number, job in enumerate(jobs, 1):
             (folder / f"{number}.job").write_text("checkfail-bot job " + job)
         self.assertIn("a newer checkfail-bot left this", self.serve(CHECKFAIL_WEBHOOK_SECRET=SECRET))

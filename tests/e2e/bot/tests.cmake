@@ -3,7 +3,7 @@ if(NOT CHECKFAIL_BOT)
 endif()
 
 find_program(PYTHON_FOR_TESTS python3 REQUIRED)
-foreach(name conduct faults server burst gitea action)
+foreach(name conduct history faults server burst gitea action)
   add_test(NAME bot_${name} COMMAND ${PYTHON_FOR_TESTS} -B ${CMAKE_CURRENT_LIST_DIR}/${name}_test.py)
   set_tests_properties(bot_${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 1200
                                               ENVIRONMENT PROGRAMS=$<TARGET_FILE_DIR:checkfail-bot>)
