@@ -182,6 +182,11 @@ Body body_of(const Verdict& verdict, std::vector<Duplicate> duplicates, const Pr
     return {{reported_section(duplicates), quotation(verdict)}};
   if (verdict.suppressed()) return {{"This needs a maintainer's attention; there is no automatic advice for it.\n\n"}};
   Body body = diagnosis_body(verdict, project, about);
+  // Guesses that would not have been worth a comment by themselves do not lead one.
+  const bool guesses =
+      verdict.worth == Verdict::Worth::little && verdict.diagnosis.probes.match != EnvironmentMatch::same;
+  if (guesses && !duplicates.empty())
+    return {{reported_section(duplicates), quotation(verdict)}, join(body.sections, "") + body.details};
   body.sections.push_back(reported_section(duplicates));
   return body;
 }

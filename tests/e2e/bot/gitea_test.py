@@ -162,7 +162,7 @@ class RealGitea(Case):
 
     def an_unknown_error_is_answered_from_the_issue_that_solved_it(self):
         error = "ValueError: shard index has 12 entries, but the manifest lists 16 shards"
-        first = self.open_issue(traceback(error))
+        first = self.open_issue(traceback(error, "/srv/env/lib/python3.10/site-packages/nets/shards.py"))
         self.server.wait_for_log(f"#{first}: stays silent: no rule matches")
         self.reply(first, "The index is from an older release. Delete it and run `nets reindex --all`.", "owner")
         self.reply(first, "That fixed it, thanks!")

@@ -69,6 +69,10 @@ class SameCrash(History):
         self.assertIn("**Solved before** in #1", said)
         self.assertNotIn("cause", said)
 
+    def test_mere_guesses_are_folded_under_the_link(self):
+        own = traceback(INDEX)
+        self.assertRegex(self.answer_after(own, own), r"(?s)-->\n\*\*Reported before.*<details>.*not certain")
+
     def test_a_thread_that_moved_on_solved_its_last_error(self):
         thread = [("reporter", "That fixed it, now I get\n" + UNKNOWN), FIXED]
         self.assertIn("#1 (closed)", self.answer_after(SHARDS, SHARDS, *thread))
