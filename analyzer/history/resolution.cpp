@@ -43,6 +43,8 @@ const Comment* answer_in(const IssueHistory& issue, const Rulebook& book) {
     if (does("says-solution")) return &*comment;
     if (confirmed && !reporter && does("says-advice")) return &*comment;
     confirmed = confirmed || (reporter && does("says-solved"));
+    // A reporter who came back with more output, and never said that it works, was not helped by what came before.
+    if (reporter && !confirmed && contains(own_text(comment->body), "```")) return nullptr;
   }
   return nullptr;
 }

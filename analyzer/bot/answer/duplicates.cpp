@@ -110,9 +110,11 @@ class Finder {
     const Verdict latest = judge_report(issue.title, reporters_words(thread), project_);
     const bool marked = !crash_.fingerprint.empty() && !thread.own.empty() &&
                         fingerprint_in_marker(thread.own[0].body) == crash_.fingerprint;
+    // Replies are full of logs with incidental error lines, so there only an error that stops a program counts.
+    const bool in_reply =
+        history::same_crash(latest.crash, crash_) && latest.diagnosis.origin->kind <= EventKind::exception;
     // Where the thread moved on to another error, what closed it solved that one.
-    const bool ends_with_it =
-        marked || (opens_with_it && !latest.error_changed) || history::same_crash(latest.crash, crash_);
+    const bool ends_with_it = marked || in_reply || (opens_with_it && !latest.error_changed);
     if (!ends_with_it) return;
     Duplicate& duplicate = found_[issue.id.number] = {issue.id.number, issue.closed};
     duplicate.resolution =

@@ -69,6 +69,11 @@ class SameCrash(History):
         self.assertIn("**Solved before** in #1", said)
         self.assertNotIn("cause", said)
 
+    def test_an_incidental_error_line_in_a_reply_is_not_that_issues_crash(self):
+        line = "```\nggml_cuda_init: failed to initialize CUDA: no CUDA-capable device is detected\n```"
+        self.assertIn("#1", self.answer_after(line, line))
+        self.assertNotIn("#1", self.answer_after("It is slow.", line, ("reporter", line), FIXED))
+
     def test_mere_guesses_are_folded_under_the_link(self):
         own = traceback(INDEX)
         self.assertRegex(self.answer_after(own, own), r"(?s)-->\n\*\*Reported before.*<details>.*not certain")
@@ -104,6 +109,8 @@ class Resolutions(History):
             ([FIXED, ("stale[bot]", "This issue was closed because it has been inactive.")], {}),
             ([FIXED, ("reporter", "I still get it with 2.1.")], {}),
             ([("owner", "Try deleting the cache.")], {}),
+            ([("owner", "I think you need to rebuild.")], {}),
+            ([("owner", "You need to rebuild."), ("reporter", "```\nmake clean\n```")], {}),
             ([("owner", "This will be fixed in 2.1.")], {}),
             ([("passerby", "Fixed by running my script."), ("reporter", "That worked.")], {}),
         ]:
