@@ -75,7 +75,9 @@ bool one_extends_other(const CrashKey& a, const CrashKey& b) {
   const auto [shorter, longer] =
       std::minmax(a, b, [](const auto& x, const auto& y) { return x.words.size() < y.words.size(); });
   const std::size_t min_words = shorter.names.empty() ? 6 : 5;
-  return shorter.words.size() >= min_words && !std::ranges::search(longer.words, shorter.words).empty();
+  return shorter.words.size() >= min_words &&
+         std::search(longer.words.begin(), longer.words.end(), shorter.words.begin(), shorter.words.end()) !=
+             longer.words.end();
 }
 
 bool is_rewording(const CrashKey& a, const CrashKey& b) {
