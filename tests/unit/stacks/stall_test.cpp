@@ -60,6 +60,7 @@ TEST_CASE("the ranks that mp.spawn starts do not have the rank of their Slurm ta
       in_collective("all_reduce"),
       {.state = 'S', .call = "sleep", .frames = {at("load")}}};
   std::vector<ProcessSample> samples;
+  samples.reserve(18);
   for (int n = 0; n < 18; ++n) {
     samples.push_back({.pid = 100 + n % 3,
                        .parent = n % 3 > 0 ? 100 : 1,
