@@ -173,13 +173,13 @@ class Live(unittest.TestCase):
 
     def test_glog_frames_are_named_from_the_memory_layout(self):
         source = """#include <glog/logging.h>
-            DECLARE_bool(symbolize_stacktrace);
             static void hidden_kernel() { CHECK_EQ(1, 2); }
-            extern "C" void entry() { FLAGS_symbolize_stacktrace = false; hidden_kernel(); }"""
+            extern "C" void entry() { google::InitGoogleLogging("job"); hidden_kernel(); }"""
         library = self.folder / "libextension.so"
         compiler = ["c++", "-shared", "-fPIC", "-xc++", "-", "-o", library, "-lglog", "-lgflags"]
         subprocess.run(compiler, input=source, text=True, check=True)
-        code = f"c = ctypes.CDLL('{library}')\nsubprocess.run(['sleep', '3'])\nc.entry()"
+        code = "os.environ['GLOG_symbolize_stacktrace'] = '0'\n"
+        code += f"c = ctypes.CDLL('{library}')\nsubprocess.run(['sleep', '3'])\nc.entry()"
         errors = self.start(code, "--no-probe").communicate()[1]
         (report,) = reports_in(errors)
         self.assertEqual(report["origin"]["key_frame"]["function"], "hidden_kernel()")
