@@ -19,7 +19,7 @@ source "$here/../e2e/slurm/assertions.sh"
 # shellcheck source=tests/e2e/slurm/small_cluster.sh
 source "$here/../e2e/slurm/small_cluster.sh"
 mkdir node{1..4}.libraries
-start_cluster
+start_cluster plain
 
 export GLOO_SOCKET_IFNAME=lo TORCHRUN=$1/torchrun TRAIN=$here/train.py
 job=$(sbatch --parsable --nodelist=node1,node2,node3 --nodes=3 --output=job.out --wrap='srun bash -c '\''"$TORCHRUN" \
