@@ -26,13 +26,27 @@ Comment excerpt_of(Comment comment) {
   return comment;
 }
 
+bool abandons(const Comment& comment, const Rulebook& book) {
+  return (comment.by_bot || comment.by_maintainer) && says(book, "says-abandoned", comment.body);
+}
+
+bool closed_as_unsolved(const IssueHistory& issue) {
+  const std::string reason = lowered(issue.state_reason);
+  return reason == "not_planned" || reason == "duplicate";
+}
+
+bool labelled_unsolved(const IssueHistory& issue, const Rulebook& book) {
+  return std::ranges::any_of(issue.labels,
+                             [&](const std::string& label) { return is_listed(book, "unsolved-label", label); });
+}
+
 // Reads from the end, since a later comment overrules an earlier one.
 const Comment* answer_in(const IssueHistory& issue, const Rulebook& book) {
   bool confirmed = false;  // The reporter has said, further down, that something worked.
   for (auto comment = issue.comments.rbegin(); comment != issue.comments.rend(); ++comment) {
     const bool reporter = !issue.reporter.empty() && comment->author == issue.reporter;
     const auto does = [&](std::string_view table) { return says(book, table, comment->body); };
-    if ((comment->by_bot || comment->by_maintainer) && does("says-abandoned")) return nullptr;
+    if (abandons(*comment, book)) return nullptr;
     if (comment->by_bot) continue;
     if (!reporter && !comment->by_maintainer) {
       // The reporter may be thanking this stranger, whose words are not quoted.
@@ -52,21 +66,14 @@ const Comment* answer_in(const IssueHistory& issue, const Rulebook& book) {
 }  // namespace
 
 bool was_dismissed(const IssueHistory& issue, const Rulebook& book) {
-  const std::string reason = lowered(issue.state_reason);
-  const auto is_unsolved = [&](const std::string& label) { return is_listed(book, "unsolved-label", label); };
-  const auto abandons = [&](const Comment& comment) {
-    return (comment.by_bot || comment.by_maintainer) && says(book, "says-abandoned", comment.body);
-  };
-  return reason == "not_planned" || reason == "duplicate" || std::ranges::any_of(issue.labels, is_unsolved) ||
-         std::ranges::any_of(issue.comments, abandons);
+  return closed_as_unsolved(issue) || labelled_unsolved(issue, book) ||
+         std::ranges::any_of(issue.comments, [&](const Comment& comment) { return abandons(comment, book); });
 }
 
 std::optional<Resolution> resolution_of(const IssueHistory& issue, const Rulebook& book) {
-  const std::string reason = lowered(issue.state_reason);
-  if (!issue.closed || reason == "not_planned" || reason == "duplicate") return std::nullopt;
+  if (!issue.closed || closed_as_unsolved(issue)) return std::nullopt;
   // A stale label often stays on an issue that a change closes later.
-  const auto is_unsolved = [&](const std::string& label) { return is_listed(book, "unsolved-label", label); };
-  if (!issue.closed_by && std::ranges::any_of(issue.labels, is_unsolved)) return std::nullopt;
+  if (!issue.closed_by && labelled_unsolved(issue, book)) return std::nullopt;
   Resolution resolution{issue.closed_by};
   if (const Comment* answer = answer_in(issue, book)) resolution.answer = excerpt_of(*answer);
   return resolution.change || resolution.answer ? std::optional(resolution) : std::nullopt;
