@@ -50,6 +50,7 @@ checkfail_dependency(elf gelf.h elf zstd z)
 checkfail_dependency(json nlohmann/json.hpp)
 if(NOT CHECKFAIL_PROBE_ONLY)
   checkfail_dependency(archive archive.h archive nettle acl lzma zstd lz4 bz2 z)
+  checkfail_dependency(expat expat.h expat)
   checkfail_dependency(program_options boost/program_options.hpp boost_program_options)
   checkfail_dependency(toml toml++/toml.h)
   # Debian has no static fmt. As headers alone it adds seconds to each target, so builds that stay here link it.

@@ -28,6 +28,7 @@ int probe_command(const Options& options, const std::vector<std::string>& operan
 int triage_command(const Options& options, const std::vector<std::string>& paths);
 int slurm_job_command(const Options& options);
 int explain_command(const Options& options, const std::vector<std::string>& operands);
+int mcp_command(const Options& options, const std::vector<std::string>& operands);
 int rules_command(const Options& options, const std::vector<std::string>& operands);
 
 // Prints the report in the chosen format, and returns the exit status.

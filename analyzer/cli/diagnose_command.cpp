@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "cli/commands.h"
+#include "cli/github_step.h"
 #include "cli/probing.h"
 #include "collect/collector.h"
 #include "collect/dump_collector.h"
@@ -100,6 +101,7 @@ void name_frames(Diagnosis& diagnosis, const JobObservations& seen, const Rulebo
 int print_diagnosis(const Diagnosis& diagnosis, const Options& options, bool after_output) {
   if (options.format == OutputFormat::json) print(json_report(diagnosis));
   if (options.format == OutputFormat::markdown) print(markdown_report(diagnosis));
+  if (options.format == OutputFormat::github) report_to_github(diagnosis);
   if (options.format == OutputFormat::text)
     print((after_output ? "\n" : "") + text_report(diagnosis, output_terminal()));
   return options.exit_code && diagnosis.outcome != Outcome::no_failure ? exit_failure_found : 0;

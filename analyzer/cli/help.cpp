@@ -20,7 +20,7 @@ struct Flag {
 
 // A flag that means something else to another subcommand has a row for each.
 constexpr std::array flag_rows{
-    Flag{"format", "FORMAT", "log run", "text (the default), markdown or json"},
+    Flag{"format", "FORMAT", "log run", "text (the default), markdown, json, or github in a step of GitHub Actions"},
     Flag{"format", "FORMAT", "probe", "text (the default), markdown, json or jsonl"},
     Flag{"format", "FORMAT", "triage", "text (the default), markdown, json, csv or html"},
     Flag{"format", "FORMAT", "explain rules", "text (the default) or json"},
@@ -29,14 +29,14 @@ constexpr std::array flag_rows{
     Flag{"try", nullptr, "log run probe",
          "test package fixes in a temporary overlay; this downloads packages and imports them, and implies --probe"},
     Flag{"python", "PATH", "log run", "the interpreter that crashed; implies --probe"},
-    Flag{"python", "PATH", "probe", "test this interpreter's environment"},
+    Flag{"python", "PATH", "probe mcp", "test this interpreter's environment"},
     Flag{"program", "PATH", "log run", "the program that crashed; implies --probe"},
-    Flag{"program", "PATH", "probe", "test the libraries that this program loads"},
+    Flag{"program", "PATH", "probe mcp", "test the libraries that this program loads"},
     Flag{"via", "PREFIX", "log run", "probe through this command, such as `docker exec -i NAME`; implies --probe"},
-    Flag{"via", "PREFIX", "probe", "probe through this command, such as `docker exec -i NAME`"},
+    Flag{"via", "PREFIX", "probe mcp", "probe through this command, such as `docker exec -i NAME`"},
     Flag{"probes", "FILE", "log", "use a report saved by `checkfail probe --format json`"},
     Flag{"probes", "FILE", "probe", "compare the saved reports of several nodes"},
-    Flag{"probe-timeout", "SECONDS", "log run probe",
+    Flag{"probe-timeout", "SECONDS", "log run probe mcp",
          "time limit for each probe (default 30); the total limit is four times that"},
     Flag{"status", "N", "log", "the exit status of the program"},
     Flag{"tee", nullptr, "log", "copy standard input to standard output, and report on standard error"},
@@ -61,8 +61,8 @@ constexpr std::array flag_rows{
     Flag{"exit-code", nullptr, "triage",
          "exit with 1 if a failure is found; with --baseline, only if a crash is new or has returned"},
     Flag{"exit-code", nullptr, "probe", "exit with 1 if a probe does not pass"},
-    Flag{"rules", "DIR", "log run probe triage explain rules", "add the rule files in DIR; may be repeated"},
-    Flag{"help", nullptr, "log run probe triage explain rules", "show this help (also -h)"},
+    Flag{"rules", "DIR", "log run probe triage explain rules mcp", "add the rule files in DIR; may be repeated"},
+    Flag{"help", nullptr, "log run probe triage explain rules mcp", "show this help (also -h)"},
     Flag{"version", nullptr, "log", "show the version"},
 };
 
@@ -79,6 +79,7 @@ constexpr std::array command_rows{
             "  checkfail run -- COMMAND...   run a command, and diagnose it if it fails\n"
             "  checkfail probe [ID...]       test this environment, without a log\n"
             "  checkfail triage PATH...      group many reports by cause\n"
+            "  checkfail mcp                 serve these tools to a coding assistant\n"
             "  checkfail explain ID          show a cause, signature or probe in full\n"
             "  checkfail rules list          list the causes, signatures and probes\n"
             "  checkfail rules check [DIR]   check the rules, and run their examples\n"
@@ -112,6 +113,12 @@ constexpr std::array command_rows{
         "  checkfail triage --baseline yesterday.json --exit-code logs/\n"
         "  checkfail triage --slurm --since 7d\n\n"
         "A DIR is searched for jobs' output that is not where Slurm's record says.\n"},
+    Command{"mcp",
+            "Serves the Model Context Protocol on standard input and output, with tools that diagnose a log or a job, "
+            "probe the environment, look at a hung process and explain an id. A call cannot choose another environment "
+            "than the one named here.",
+            "  checkfail mcp [OPTION...]\n",
+            "Example, as the command of an assistant's MCP server:\n  checkfail mcp --python .venv/bin/python\n"},
     Command{"explain", "Shows a cause, signature or probe in full. `checkfail rules list` shows their ids.",
             "  checkfail explain [OPTION...] ID\n", "Example:\n  checkfail explain build.cpu-only\n"},
     Command{"rules", "Lists, checks and drafts rules: the built-in ones, and your project's in .checkfail/.",
@@ -125,7 +132,7 @@ constexpr std::array command_rows{
 }  // namespace
 
 const std::vector<std::string>& subcommands() {
-  static const std::vector<std::string> names{"run", "probe", "triage", "explain", "rules"};
+  static const std::vector<std::string> names{"run", "probe", "triage", "explain", "rules", "mcp"};
   return names;
 }
 

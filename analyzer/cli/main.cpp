@@ -52,6 +52,7 @@ int dispatch(const std::vector<std::string>& arguments, std::optional<ino_t> pip
   if (words[0] == "triage") return triage_command(options, operands);
   if (words[0] == "explain") return explain_command(options, operands);
   if (words[0] == "rules") return rules_command(options, operands);
+  if (words[0] == "mcp") return mcp_command(options, operands);
   refuse_mistyped_subcommand(words);
   return diagnose_command(options, words);
 }

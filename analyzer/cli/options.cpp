@@ -79,9 +79,12 @@ OutputFormat format_named(const std::string& name, const std::string& command, b
   if (triage && name == "csv") return OutputFormat::csv;
   if (triage && name == "html") return OutputFormat::html;
   if (probe && name == "jsonl") return OutputFormat::jsonl;
+  const bool crash = !probe && (command == "run" || std::ranges::count(subcommands(), command) == 0);
+  if (crash && name == "github") return OutputFormat::github;
   throw Error(fmt::format("--format '{}': specify {}", name,
                           triage  ? "text, markdown, json, csv or html"
                           : probe ? "text, markdown, json or jsonl"
+                          : crash ? "text, markdown, json or github"
                                   : "text, markdown or json"));
 }
 
@@ -114,7 +117,7 @@ Options parse_options(const std::vector<std::string>& arguments) {
           fmt::format("--{} belongs to `checkfail probe` and `checkfail triage`; see `checkfail --help`", flag));
   }
   options.slurm_job = text("slurm-job");
-  if (!options.slurm_job.empty() && (command == "probe" || command == "run"))
+  if (!options.slurm_job.empty() && (command == "probe" || command == "run" || command == "mcp"))
     throw Error("--slurm-job cannot be used with `checkfail " + command + "`; leave one out");
   options.format =
       format_named(text("format", "text"), command, has("pid") || (has("slurm-job") && command != "triage"));

@@ -9,7 +9,7 @@ namespace checkfail {
 // The total time limit for a run's probes and fix trials, as a multiple of the per-probe limit.
 constexpr int time_limits_in_all = 4;
 
-enum class OutputFormat { text, markdown, json, csv, html, jsonl };
+enum class OutputFormat { text, markdown, json, csv, html, jsonl, github };
 
 struct Options {
   std::vector<std::string> words;  // What is not a flag: a subcommand and its operands, or files.

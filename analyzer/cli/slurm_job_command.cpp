@@ -168,7 +168,7 @@ int slurm_job_command(const Options& options) {
     if (!may_probe) return {};
     return {.report = probes, .prober = prober_for(probes.environment, options)};
   };
-  auto [diagnosis, analysis] = diagnose(book, log.findings, {add_machine_findings, false, find_probes});
+  auto [diagnosis, test_findings, analysis] = diagnose(book, log.findings, {add_machine_findings, false, find_probes});
   take_gpu(diagnosis, job);
   const bool worth_probing = !analysis->wanted_probes().empty() || diagnosis.ranks;
   if (!reached && worth_probing && !job.node.empty() && diagnosis.probes.match != EnvironmentMatch::same)

@@ -12,9 +12,11 @@
 #include "collect/fact_reader.h"
 #include "collect/graph_log.h"
 #include "collect/pasted_report.h"
+#include "collect/test_collector.h"
 #include "collect/timeline.h"
 #include "collect/trigger_finder.h"
 #include "input/inputs.h"
+#include "input/junit.h"
 #include "input/notebook.h"
 #include "input/prefixes.h"
 #include "input/unwrapper.h"
@@ -31,7 +33,7 @@ constexpr std::size_t max_warnings = 10;
 class Collector : public Listener {
  public:
   Collector(const Matcher& matcher, const CollectOptions& options)
-      : matcher_(matcher), options_(options), events_(matcher), facts_(matcher, findings_) {}
+      : matcher_(matcher), options_(options), events_(matcher), facts_(matcher, findings_), tests_(matcher) {}
 
   InputVisitor visitor() {
     return {[this](const std::string& name, Source& text) { read(name, text); },
@@ -48,6 +50,7 @@ class Collector : public Listener {
     findings_.events = events_.take();
     std::ranges::move(inferred_, std::back_inserter(findings_.events));
     std::ranges::sort(findings_.events, {}, &Event::order);
+    tests_.finish(findings_);
     dumps_.finish(findings_, matcher_);
     return std::move(findings_);
   }
@@ -97,9 +100,50 @@ class Collector : public Listener {
     for (const auto& [name, value] : fields) facts[name] = {value};
   }
 
+  void read_junit_file(const std::string& name, Source& text) {
+    Unwrapper unwrapper("", "", [&](const Line& line) {
+      tests_.line(line);
+      facts_.read(line, name, matcher_.candidates(line.text));
+    });
+    const auto begin_test = [&](const std::string& test, const std::string& message, std::int64_t number) {
+      unwrapper.flush();
+      tests_.begin(test, number);
+      tests_.set_message(message);
+    };
+    const auto begin_output = [&] {
+      unwrapper.flush();
+      tests_.output();
+    };
+    std::string damage;
+    const std::int64_t lines =
+        read_junit(text, {begin_test, begin_output, std::bind_front(&Unwrapper::add, &unwrapper)}, damage);
+    unwrapper.flush();
+    tests_.end();
+    // The failures may all be in the part that cannot be read.
+    if (!damage.empty() && !tests_.any_in_file())
+      throw Error(fmt::format("{}: this JUnit report has {}; pass the test run's log instead", name, damage));
+    if (!damage.empty()) warn(fmt::format("{} is damaged ({}), and was read as far as it goes", name, damage));
+    findings_.files.push_back({.name = name, .lines = lines, .closing = LineKind::finish});
+    findings_.empty = false;
+  }
+
+  // Tests that failed stand, unless the same command was run again and its tests passed or failed in turn.
+  void finish_tests(TestOutput& output, const Timeline& timeline) {
+    std::vector<TestSpan> spans = output.finish();
+    const std::int64_t rerun = timeline.repeated_from();
+    if (rerun > 0 && !spans.empty() && spans.back().last > rerun) {
+      tests_.forget_before(rerun);
+      std::erase_if(spans, [&](const TestSpan& span) { return span.last < rerun; });
+    }
+    findings_.files.back().test_spans = std::move(spans);
+  }
+
   void read(const std::string& name, Source& text) {
     if (dumps_.read_whole(name, text, findings_)) return;
     file_ = name;
+    tests_.begin_file(name);
+    if (is_junit(text.peek(4096))) return read_junit_file(name, text);
+    TestOutput test_output(tests_);
     TextDumps dumps(matcher_.book());
     GraphLog graphs;
     CaffeNet net;
@@ -108,6 +152,8 @@ class Collector : public Listener {
     timeline_ = &timeline;
     Divergence divergence(matcher_.book());
     Unwrapper unwrapper(name, text.peek(max_label_search_bytes), [&](const Line& line) {
+      if (test_output.take(line)) return;
+      timeline.set_in_test_run(test_output.in_session());
       const std::vector<std::size_t> candidates = matcher_.candidates(line.text);
       quiet_ = options_.reading != Reading::every_line && std::ranges::none_of(candidates, [&](std::size_t index) {
                  return matcher_.can_begin_event(matcher_.targets()[index]);
@@ -137,7 +183,7 @@ class Collector : public Listener {
                      {triggers_in, add_line,
                       [&] {
                         return parser.awake() || pasted.reading() || timeline.awake() || divergence.awake() ||
-                               dumps.reading() || net.reading();
+                               dumps.reading() || net.reading() || test_output.awake();
                       },
                       options_.progress});
     }
@@ -145,6 +191,7 @@ class Collector : public Listener {
     unwrapper.flush();
     parser.close();
     findings_.files.push_back({name, summary.lines, summary.ends_mid_line});
+    finish_tests(test_output, timeline);
     if (std::optional<Event> event = divergence.finish()) add_inferred(std::move(*event));
     if (std::optional<Event> event = timeline.finish(findings_.files.back())) {
       event->order = ++order_;
@@ -162,6 +209,7 @@ class Collector : public Listener {
   Findings findings_;
   EventList events_;
   FactReader facts_;
+  TestCollector tests_;
   DumpCollector dumps_;
   std::vector<Event> inferred_;         // Those that no one line shows to be events.
   const Timeline* timeline_ = nullptr;  // Of the file being read.
@@ -178,6 +226,7 @@ Matcher make_matcher(const Rulebook& book) {
   triggers.insert(triggers.end(), Divergence::triggers.begin(), Divergence::triggers.end());
   triggers.insert(triggers.end(), TextDumps::triggers.begin(), TextDumps::triggers.end());
   triggers.insert(triggers.end(), GraphLog::triggers.begin(), GraphLog::triggers.end());
+  triggers.insert(triggers.end(), TestOutput::triggers.begin(), TestOutput::triggers.end());
   triggers.emplace_back(CaffeNet::trigger);
   for (const Format& format : all_formats())
     triggers.insert(triggers.end(), format.triggers.begin(), format.triggers.end());

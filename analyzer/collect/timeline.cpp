@@ -52,7 +52,7 @@ void Timeline::read(const Line& line, bool in_event, std::int64_t last_crash) {
     seen_since_crash_.clear();
     repeats_ = 0;
   }
-  if (line.number - last_crash_ < start_up_lines) look_for_rerun(line, in_event);
+  if (line.number - last_crash_ < start_up_lines && !in_test_run_) look_for_rerun(line, in_event);
 
   if (run_ > last_working_run_ && !in_event) {
     steps_ += book_.is_line(LineKind::progress, line.text) ? 1 : 0;

@@ -29,6 +29,12 @@ class Timeline {
   // `in_event` says that the parser took the line. `last_crash` is the last line on which a process died, or 0.
   void read(const Line& line, bool in_event, std::int64_t last_crash);
 
+  // For the lines that follow: whether they are a test runner's, which starts up alike whatever tests it is given.
+  void set_in_test_run(bool in_test_run) { in_test_run_ = in_test_run; }
+
+  // The line on which the last run began, if it repeated an earlier run's command and finished; otherwise 0.
+  std::int64_t repeated_from() const { return same_command_ && last_working_run_ == run_ ? run_start_ : 0; }
+
   // Whether it needs every line, trigger or not.
   bool awake() const;
 
@@ -63,6 +69,7 @@ class Timeline {
   bool same_command_ = false;
   int last_working_run_ = 0;
   bool pasted_ = false;
+  bool in_test_run_ = false;
 };
 
 }  // namespace checkfail

@@ -57,10 +57,11 @@ std::string account_without_cause(const Judgement& origin, const Context& contex
   return collapse_space(join(sentences, " "));
 }
 
-Judgement with_ending(Judgement judgement, const Context& context) {
+Judgement in_its_setting(Judgement judgement, const Context& context) {
   const auto ending = judgement.causes.empty() ? std::nullopt : context.look_up("ending-of-cause", judgement.causes[0]);
   if (ending == "stopped") judgement.ending = Ending::stopped;
   if (ending == "stalled" || judgement.event->kind == EventKind::stall) judgement.ending = Ending::stalled;
+  judgement.likely = judgement.likely && !judgement.event->printed_by_test;
   judgement.of_side_process = context.look_up("side-process-log", judgement.event->file).has_value();
   return judgement;
 }
@@ -90,7 +91,7 @@ Analysis::Analysis(const Rulebook& book, const Findings& findings, Machine machi
     scope.globs_asked = &asked;
     scope.last_answers = &last_answers;
     judged_.clear();
-    for (const Event& event : findings.events) judged_.push_back(with_ending(judge(event, scope), scope));
+    for (const Event& event : findings.events) judged_.push_back(in_its_setting(judge(event, scope), scope));
     answers_changed = false;
     for (const Judgement& judgement : judged_) {
       if (judgement.signature == nullptr || !seen_.insert(judgement.signature->id).second) continue;

@@ -72,9 +72,24 @@ std::string_view why_message_survived(const Judgement& judgement, const Surround
              : "";
 }
 
+// A test's failure is diagnosed by itself. Whatever else the tests printed, the runner outlived.
+bool is_test_output(const Event& event, const InputFile& file) {
+  const bool ends_a_process = !event.script.empty() || event.kind == EventKind::notice ||
+                              event.kind == EventKind::fatal || event.kind == EventKind::check;
+  const auto covers = [&](std::int64_t line) {
+    return std::ranges::any_of(file.test_spans, [&](const TestSpan& span) {
+      return span.first <= line && line <= span.last && (span.start_known || !ends_a_process);
+    });
+  };
+  return covers(event.line) && covers(event.last_seen);
+}
+
 std::string_view why_survived(const Judgement& judgement, const Surroundings& around) {
   const Event& event = *judgement.event;
-  if (event.diverged || event.from_status) return "";
+  if (event.from_status) return "";
+  if (event.kind != EventKind::stall && is_test_output(event, around.file))
+    return "a test printed it, and the test run went on";
+  if (event.diverged) return "";
   // Stopping work in progress is a failure, and stopping a server is how it ends.
   if (around.file.closing == LineKind::shutdown && (judgement.ending == Ending::stopped || event.ignored))
     return "it is part of a server's clean shutdown";

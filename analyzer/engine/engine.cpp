@@ -1,8 +1,11 @@
 #include "engine/engine.h"
 
+#include <fmt/format.h>
+
 #include "collect/collector.h"
 #include "diagnose/package_trial.h"
 #include "diagnose/trial.h"
+#include "engine/test_groups.h"
 #include "model/error.h"
 #include "packages/computed_tables.h"
 #include "probing/evidence.h"
@@ -114,9 +117,7 @@ Diagnosis conclude(const Analysis& analysis, ProbeSource source) {
   return diagnosis;
 }
 
-}  // namespace
-
-Result diagnose(const Rulebook& book, Findings& findings, const Request& request) {
+Result diagnose_crash(const Rulebook& book, Findings& findings, const Request& request) {
   const std::optional<ProbeReport> pasted = request.use_pasted_probes ? pasted_probes(findings) : std::nullopt;
   auto analysis = std::make_unique<Analysis>(book, findings);
   if (request.add_machine_findings && request.add_machine_findings(*analysis, findings))
@@ -124,7 +125,7 @@ Result diagnose(const Rulebook& book, Findings& findings, const Request& request
 
   if (const Judgement* origin = analysis->origin(); origin != nullptr && origin->event->kind == EventKind::stall) {
     Diagnosis diagnosis = analysis->conclude(account_of_samples(*origin->event, findings));
-    return {std::move(diagnosis), std::move(analysis)};
+    return {.diagnosis = std::move(diagnosis), .analysis = std::move(analysis)};
   }
   ProbeSource source = pasted                ? ProbeSource{.report = *pasted, .saved = true}
                        : request.find_probes ? request.find_probes(*analysis)
@@ -136,7 +137,58 @@ Result diagnose(const Rulebook& book, Findings& findings, const Request& request
     add_environment(analysis, findings, source);
   }
   Diagnosis diagnosis = conclude(*analysis, std::move(source));
-  return {std::move(diagnosis), std::move(analysis)};
+  return {.diagnosis = std::move(diagnosis), .analysis = std::move(analysis)};
+}
+
+// A test run's groups ask for many of the same probes. Each then runs once, and all share one time limit.
+Prober caching(Prober prober) {
+  const auto results = std::make_shared<std::map<std::string, ProbeResult>>();
+  return [results, prober = std::move(prober)](const ProbeRequest& request) {
+    if (!request.environment.empty()) return prober(request);
+    std::string key = request.id;
+    for (const auto& [name, value] : request.arguments) key += fmt::format("\n{}={}", name, value);
+    for (const FrameworkFiles& framework : request.frameworks) key += fmt::format("\n{}", framework.id);
+    if (!results->contains(key)) results->emplace(key, prober(request));
+    return results->at(key);
+  };
+}
+
+Result diagnose_tests(const Rulebook& book, const Findings& findings, const Request& request) {
+  std::map<std::string, Prober> probers;
+  Request probing = request;
+  if (request.find_probes) {
+    probing.find_probes = [&](const Analysis& analysis) {
+      ProbeSource source = request.find_probes(analysis);
+      if (source.prober)
+        source.prober =
+            probers.try_emplace(source.report.environment.description, caching(source.prober)).first->second;
+      return source;
+    };
+  }
+  // What the machine adds is about one crash: its time, its node and its GPU.
+  const std::size_t probed = request.add_machine_findings ? 1 : max_groups_in_full;
+  Result result;
+  std::vector<Diagnosis> diagnoses;
+  for (TestGroup& group : group_tests(book, findings)) {
+    const bool first = diagnoses.empty();
+    if (first) group.findings->warnings = findings.warnings;
+    Result part = diagnose_crash(book, *group.findings, diagnoses.size() < probed ? probing : Request());
+    Diagnosis& diagnosis = diagnoses.emplace_back(std::move(part.diagnosis));
+    diagnosis.tests = std::move(group.tests);
+    if (!diagnosis.user_frame) diagnosis.user_frame = group.user_frame;
+    std::erase_if(diagnosis.related, [](const RelatedEvents& other) { return other.relation == Relation::survived; });
+    if (first) result = {.test_findings = std::move(group.findings), .analysis = std::move(part.analysis)};
+  }
+  result.diagnosis = diagnoses.at(0);
+  result.diagnosis.groups = std::move(diagnoses);
+  return result;
+}
+
+}  // namespace
+
+Result diagnose(const Rulebook& book, Findings& findings, const Request& request) {
+  return findings.test_failures.empty() ? diagnose_crash(book, findings, request)
+                                        : diagnose_tests(book, findings, request);
 }
 
 }  // namespace checkfail

@@ -38,9 +38,11 @@ struct Request {
 
 struct Result {
   Diagnosis diagnosis;
+  std::unique_ptr<Findings> test_findings;  // Of a test run: its first group's, which `analysis` is of.
   std::unique_ptr<Analysis> analysis;  // What the findings say without probes. It points into them and the rulebook.
 };
 
+// A test run is diagnosed once for each group of failed tests, and `find_probes` is called for the first few.
 // With the default request it diagnoses from the text alone. Throws only what the request's functions throw.
 Result diagnose(const Rulebook& book, Findings& findings, const Request& request = {});
 

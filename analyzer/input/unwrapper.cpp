@@ -43,6 +43,7 @@ void Unwrapper::unwrap_segment(std::string_view text, Line line, int depth) {
   if (unfenced.fence_before) pass_fence(line.number);
 
   line.passage = fences_;
+  line.quoted = text.starts_with('>');
   line.text = unfenced.text;
   strip_prefixes(line, has_labels_);
   std::optional<std::string> inner;

@@ -110,6 +110,9 @@ struct Layer {
   std::string name;
 };
 
+// How many of a test run's groups are probed, and reported in full.
+constexpr std::size_t max_groups_in_full = 5;
+
 struct Diagnosis {
   Outcome outcome = Outcome::no_failure;
   Ending ending = Ending::cut_off;
@@ -137,6 +140,8 @@ struct Diagnosis {
   std::vector<std::string> fingerprint_parts;  // What was hashed: the message, then frames.
   bool fingerprint_weak = false;
   std::vector<std::string> notes;  // About the input: empty, truncated, clipped, damaged.
+  std::vector<std::string> tests;  // The failed tests that it explains.
+  std::vector<Diagnosis> groups;   // Of a test run: one for each cause. The other fields are those of the first.
 };
 
 }  // namespace checkfail

@@ -118,8 +118,9 @@ struct Event {
   bool last_words = false;   // No format or rule knows the line. It is near the end, and its words tell of a failure.
   bool diverged = false;     // The first step of a loss that stays NaN or infinite.
   bool from_status = false;  // Made from the program's exit status, not from a log.
-  LaterOutput later_output;  // After the last repeat.
-  Values stall;              // What rules read of a stall: wait, summary, seconds, ranks_waiting and pid.
+  bool printed_by_test = false;  // In a failed test's output, which does not show that it is why the test failed.
+  LaterOutput later_output;      // After the last repeat.
+  Values stall;                  // What rules read of a stall: wait, summary, seconds, ranks_waiting and pid.
   std::vector<SignatureMatch> matches;
   std::vector<RankReport> rank_reports;
 };

@@ -27,6 +27,21 @@ struct Mention {
   std::int64_t order = 0;  // Orders frameworks by their first marker.
 };
 
+// Lines that a test runner printed while it ran tests, or reported on them.
+struct TestSpan {
+  std::int64_t first = 0;
+  std::int64_t last = 0;
+  bool start_known = false;  // Otherwise its first lines may be an earlier command's.
+};
+
+// Tests that failed on the same line with the same error. The events are those of the first.
+struct TestFailure {
+  std::vector<std::string> tests;
+  std::vector<Event> events;  // In its traceback; at least one.
+  std::vector<Event> output;  // In what it printed.
+  bool silent = false;        // The text names the tests, and does not have their error.
+};
+
 struct InputFile {
   std::string name;
   std::int64_t lines = 0;
@@ -36,11 +51,13 @@ struct InputFile {
   int last_working_run = 0;         // The last rerun that made progress or finished; 0 if none did.
   std::optional<LineKind> closing;  // What its last lines show: progress, finish, shutdown or footer.
   std::int64_t closing_line = 0;
+  std::vector<TestSpan> test_spans;
 };
 
 // Everything extracted from a log.
 struct Findings {
   std::vector<Event> events;  // By Event::order.
+  std::vector<TestFailure> test_failures;
   Facts facts;
   std::map<std::string, Mention> frameworks;
   std::vector<InputFile> files;

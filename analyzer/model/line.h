@@ -22,7 +22,8 @@ enum class LineKind {
   other_tool,
   diverged,
   finite,
-  advice
+  advice,
+  subtests_failed
 };
 
 // A line as its program printed it, with prefixes and escaping removed. One input line can produce several.
@@ -34,6 +35,7 @@ struct Line {
   std::string host;
   std::int64_t passage = 0;  // How many fences came before it.
   bool fence = false;        // A Markdown fence: pasted output begins or ends here. Has no text.
+  bool quoted = false;       // It began with a `>`: Markdown's quotation, or pytest's pointer to a line.
 };
 
 }  // namespace checkfail

@@ -2,6 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <set>
+
 #include "report/wording.h"
 #include "text/strings.h"
 #include "text/utf8.h"
@@ -43,6 +46,21 @@ Headline headline_of(const Diagnosis& diagnosis) {
   // A title names only a kind of failure. For a guess, the error itself says more about this crash.
   if (cause->statement.empty() && cause->confidence == Confidence::possible) headline.statement = error;
   return headline;
+}
+
+std::string first_line_of(const Diagnosis& diagnosis) {
+  if (diagnosis.groups.size() < 2) return headline_of(diagnosis).text();
+  std::set<std::string_view> tests;  // One can fail both in its body and in its teardown.
+  for (const Diagnosis& group : diagnosis.groups) tests.insert(group.tests.begin(), group.tests.end());
+  const auto errors = std::ranges::count_if(diagnosis.groups, [](const Diagnosis& it) { return !it.tests.empty(); });
+  return fmt::format("{} failed{}{}", counted(std::ssize(tests), "test"),
+                     errors > 1 ? fmt::format(", with {} different errors", errors) : "",
+                     errors < std::ssize(diagnosis.groups) ? ", and there is a failure outside the tests" : "");
+}
+
+bool can_retry(const Diagnosis& diagnosis) {
+  const auto says_so = [](const Diagnosis& it) { return leading_cause(it) != nullptr && it.causes[0].retry; };
+  return says_so(diagnosis) && std::ranges::all_of(diagnosis.groups, says_so);
 }
 
 std::string evidence_after_headline(const Cause& cause) {

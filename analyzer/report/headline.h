@@ -21,6 +21,12 @@ struct Headline {
 
 Headline headline_of(const Diagnosis& diagnosis);
 
+// The same, but a test run with several groups has no one cause to name: "4 tests failed, with 3 different errors".
+std::string first_line_of(const Diagnosis& diagnosis);
+
+// Whether running it again unchanged can help: the leading cause says so, in every group of a test run.
+bool can_retry(const Diagnosis& diagnosis);
+
 // For a fault that probes showed without a log.
 Headline headline_of(const Cause& cause);
 

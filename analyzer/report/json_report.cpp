@@ -140,9 +140,7 @@ std::string one_a_line(const OrderedJson& list) {
   return "[" + join(lines, ",") + "\n]";
 }
 
-}  // namespace
-
-std::string json_report(const Diagnosis& diagnosis) {
+OrderedJson diagnosis_json(const Diagnosis& diagnosis) {
   OrderedJson causes = OrderedJson::array();
   for (const Cause& cause : diagnosis.causes) causes.push_back(cause_json(cause));
   OrderedJson side_findings = OrderedJson::array();
@@ -173,28 +171,39 @@ std::string json_report(const Diagnosis& diagnosis) {
   if (!diagnosis.framework.empty()) frameworks.push_back(diagnosis.framework);
   const ProbeReport& probes = diagnosis.probes;
   const bool tested = probes.match == EnvironmentMatch::same || probes.match == EnvironmentMatch::unknown;
-  return to_printable_text({{"schema", schema},
-                            {"outcome", name_of(diagnosis.outcome)},
-                            {"headline", headline_of(diagnosis).text()},
-                            {"ending", name_of(diagnosis.ending)},
-                            {"framework", frameworks.empty() ? OrderedJson() : OrderedJson(frameworks.back())},
-                            {"frameworks", frameworks},
-                            {"origin", origin_json(diagnosis)},
-                            {"origin_steps", steps},
-                            {"causes", causes},
-                            {"next", or_null(next_step(diagnosis))},
-                            {"facts", facts},
-                            {"fact_sources", fact_sources},
-                            {"probes", results_json(probes.results)},
-                            {"probes_count", probes.match == EnvironmentMatch::same},
-                            {"environment", tested ? environment_json(probes.environment) : OrderedJson()},
-                            {"side_findings", side_findings},
-                            {"related", related},
-                            {"collective", diagnosis.ranks ? ranks_json(*diagnosis.ranks) : OrderedJson()},
-                            {"notes", diagnosis.notes},
-                            {"fingerprint", or_null(diagnosis.fingerprint)},
-                            {"fingerprint_weak", diagnosis.fingerprint_weak},
-                            {"fingerprint_parts", diagnosis.fingerprint_parts}});
+  return {{"schema", schema},
+          {"outcome", name_of(diagnosis.outcome)},
+          {"headline", first_line_of(diagnosis)},
+          {"ending", name_of(diagnosis.ending)},
+          {"framework", frameworks.empty() ? OrderedJson() : OrderedJson(frameworks.back())},
+          {"frameworks", frameworks},
+          {"origin", origin_json(diagnosis)},
+          {"origin_steps", steps},
+          {"causes", causes},
+          {"retry", can_retry(diagnosis)},
+          {"next", or_null(next_step(diagnosis))},
+          {"facts", facts},
+          {"fact_sources", fact_sources},
+          {"probes", results_json(probes.results)},
+          {"probes_count", probes.match == EnvironmentMatch::same},
+          {"environment", tested ? environment_json(probes.environment) : OrderedJson()},
+          {"side_findings", side_findings},
+          {"related", related},
+          {"collective", diagnosis.ranks ? ranks_json(*diagnosis.ranks) : OrderedJson()},
+          {"notes", diagnosis.notes},
+          {"fingerprint", or_null(diagnosis.fingerprint)},
+          {"fingerprint_weak", diagnosis.fingerprint_weak},
+          {"fingerprint_parts", diagnosis.fingerprint_parts},
+          {"tests", diagnosis.tests}};
+}
+
+}  // namespace
+
+std::string json_report(const Diagnosis& diagnosis) {
+  OrderedJson json = diagnosis_json(diagnosis);
+  json["test_groups"] = OrderedJson::array();
+  for (const Diagnosis& group : diagnosis.groups) json["test_groups"].push_back(diagnosis_json(group));
+  return to_printable_text(std::move(json));
 }
 
 std::string json_report(const ProbeReport& probes, const std::vector<Cause>& causes) {

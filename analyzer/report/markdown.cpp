@@ -12,10 +12,8 @@
 namespace checkfail::markdown {
 namespace {
 
-// The text may already be clipped. A secret that was cut in two is not recognised, so partial words are removed.
 std::string shareable(std::string_view text) {
-  static const Pattern cut(R"([\w+/=.@%:\\-]* \[\.\.\.\] [\w+/=.@%:\\-]*)");
-  return printable(cut.replace_all(redact(text), " [...] "));
+  return printable(redact_clipped(text));
 }
 
 // A run of backticks longer than any in the text.
@@ -89,6 +87,24 @@ std::string fix(const Fix& fix) {
 
 std::string folded(const std::string& content) {
   return "<details><summary>Details</summary>\n\n" + content + "\n</details>\n\n";
+}
+
+std::string shortened(const std::string& text, std::size_t max_bytes) {
+  static const Pattern fence("^(`{3,})[a-z]*$");
+  constexpr std::string_view note = "\n(The rest is left out for length.)\n";
+  if (text.size() <= max_bytes) return text;
+  if (max_bytes < note.size()) return "";
+  std::size_t cut = 0;
+  std::string_view open_fence;
+  bool in_details = false;
+  for (const std::string_view line : split(std::string_view(text).substr(0, max_bytes - note.size()), '\n')) {
+    if (const Match match = fence.find(line); match && (open_fence.empty() || line == open_fence))
+      open_fence = open_fence.empty() ? match[1] : "";
+    if (!open_fence.empty()) continue;
+    in_details = line.starts_with("<details>") || (in_details && line != "</details>");
+    if (line.empty() && !in_details) cut = static_cast<std::size_t>(line.data() - text.data());
+  }
+  return text.substr(0, cut).append(note);
 }
 
 }  // namespace checkfail::markdown

@@ -23,4 +23,7 @@ std::string fix(const Fix& fix);
 // Finished Markdown, collapsed under "Details".
 std::string folded(const std::string& content);
 
+// Finished Markdown of at most that size. It is cut between paragraphs, outside any block, and then says so.
+std::string shortened(const std::string& text, std::size_t max_bytes);
+
 }  // namespace checkfail::markdown

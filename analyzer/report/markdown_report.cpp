@@ -18,6 +18,8 @@ using markdown::prose;
 
 constexpr std::size_t max_markdown_stack_lines = 40;
 constexpr std::size_t max_markdown_related = 20;
+constexpr std::size_t max_markdown_tests = 10;
+constexpr std::size_t max_markdown_groups = 100;
 
 std::string probes_section(const ProbeReport& probes, const std::vector<ProbeResult>& shown) {
   if (probes.match == EnvironmentMatch::elsewhere ? probes.results.empty() : shown.empty()) return "";
@@ -107,11 +109,18 @@ std::string alternatives(const Diagnosis& diagnosis, std::size_t first_other) {
   return text;
 }
 
-}  // namespace
+std::string test_names(const Diagnosis& diagnosis, std::size_t max_named) {
+  std::vector<std::string> names = some_tests(diagnosis, max_named);
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    if (names[i] == diagnosis.tests[i]) names[i] = code(names[i]);
+  }
+  return join(names, ", ");
+}
 
-std::string markdown_report(const Diagnosis& diagnosis) {
+std::string crash_section(const Diagnosis& diagnosis) {
   const Cause* first = leading_cause(diagnosis);
   std::string text = headline_section(headline_of(diagnosis));
+  if (!diagnosis.tests.empty()) text += fmt::format("Failed: {}\n\n", test_names(diagnosis, max_markdown_tests));
   if (diagnosis.origin) {
     const std::string place = code(describe_origin(*diagnosis.origin) + "  " + describe_gpu(diagnosis.site));
     text += (place.empty() ? "" : place + "\n\n") + fenced(diagnosis.origin->message, "text");
@@ -131,7 +140,28 @@ std::string markdown_report(const Diagnosis& diagnosis) {
   text += alternatives(diagnosis, first != nullptr ? 1 : 0);
   if (const std::string advice = next_step(diagnosis); !advice.empty()) text += prose(advice) + "\n\n";
   text += notes_section(diagnosis);
-  text += diagnosis.origin ? markdown::folded(particulars(diagnosis)) : particulars(diagnosis);
+  return text + (diagnosis.origin ? markdown::folded(particulars(diagnosis)) : particulars(diagnosis));
+}
+
+// The list comes first, so that a report which has to be shortened still names every cause.
+std::string test_run_section(const Diagnosis& run) {
+  constexpr std::size_t max_named = 2;
+  std::string text = fmt::format("## {}\n\n", first_line_of(run));
+  for (std::size_t i = 0; i < run.groups.size() && i < max_markdown_groups; ++i) {
+    const Diagnosis& group = run.groups[i];
+    text += fmt::format("{}. {} ({})\n\n", i + 1, prose(headline_of(group).text()),
+                        group.tests.empty() ? "outside the tests" : test_names(group, max_named));
+  }
+  if (run.groups.size() > max_markdown_groups)
+    text += fmt::format("And {} more.\n\n", run.groups.size() - max_markdown_groups);
+  for (std::size_t i = 0; i < run.groups.size() && i < max_groups_in_full; ++i) text += crash_section(run.groups[i]);
+  return text;
+}
+
+}  // namespace
+
+std::string markdown_report(const Diagnosis& diagnosis) {
+  const std::string text = diagnosis.groups.size() > 1 ? test_run_section(diagnosis) : crash_section(diagnosis);
   return std::string(trim_end(text)) + "\n";
 }
 

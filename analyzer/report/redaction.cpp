@@ -233,6 +233,11 @@ std::string redact(std::string_view text) {
   return hide_all(text, "~", lost);
 }
 
+std::string redact_clipped(std::string_view text) {
+  static const Pattern cut(R"([\w+/=.@%:\\-]* \[\.\.\.\] [\w+/=.@%:\\-]*)");
+  return cut.replace_all(redact(text), " [...] ");
+}
+
 RedactedCommand redact_command(std::string_view command) {
   constexpr char home = '\x01';  // No command holds a control character.
   bool lost = false;

@@ -11,6 +11,9 @@ namespace checkfail {
 // idempotent.
 std::string redact(std::string_view text);
 
+// The same for text that may already be clipped: the partial words on both sides of a cut are removed too.
+std::string redact_clipped(std::string_view text);
+
 struct RedactedCommand {
   std::string text;
   bool runs = true;  // False if the reader must restore a redacted value.

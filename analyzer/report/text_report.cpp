@@ -18,6 +18,8 @@ constexpr std::ptrdiff_t max_message_lines = 6;
 constexpr std::size_t max_stack_lines = 9;
 constexpr std::size_t max_fixes = 3;
 constexpr std::size_t max_related = 5;  // Of each relation.
+constexpr std::size_t max_tests_named = 5;
+constexpr std::size_t max_groups_listed = 40;
 
 Page& label(Page& page, std::string_view name) {
   if (!name.empty()) page.put(std::string(name) + ":", Ink::bold);
@@ -174,12 +176,18 @@ void put_related(Page& page, const Diagnosis& diagnosis, Relation relation) {
     page.pad_to(column).put(fmt::format("... and {} more", count - max_related), Ink::dim).end_line();
 }
 
-}  // namespace
+void put_tests(Page& page, const Diagnosis& diagnosis) {
+  const std::vector<std::string> names = some_tests(diagnosis, max_tests_named);
+  for (const std::string& name : names) {
+    if (&name == names.data()) page.pad_to(2).put("failed:", Ink::bold);
+    page.pad_to(10).put(name).end_line();
+  }
+}
 
-std::string text_report(const Diagnosis& diagnosis, Terminal terminal) {
-  Page page(terminal);
+void put_findings(Page& page, const Diagnosis& diagnosis) {
   const Cause* first = leading_cause(diagnosis);
   put_headline(page, headline_of(diagnosis), first);
+  if (!diagnosis.tests.empty()) put_tests(page.gap(), diagnosis);
   if (diagnosis.origin) put_origin(page, diagnosis);
   if (diagnosis.ranks) put_ranks(page, *diagnosis.ranks);
   if (first != nullptr) put_advice(page, *first);
@@ -197,14 +205,50 @@ std::string text_report(const Diagnosis& diagnosis, Terminal terminal) {
   for (const Relation relation :
        {Relation::consequence, Relation::other_failure, Relation::survived, Relation::harmless})
     put_related(page, diagnosis, relation);
+}
 
-  page.gap();
+void put_notes(Page& page, const Diagnosis& diagnosis) {
   for (const std::string& note : diagnosis.notes) label(page, "note").paragraph(note);
   if (const std::string facts = main_facts(diagnosis); !facts.empty()) label(page, "facts").paragraph(facts);
-  if (first != nullptr) put_ownership(page, *first);
+}
+
+void put_ids(Page& page, const Diagnosis& diagnosis) {
+  if (const Cause* first = leading_cause(diagnosis)) put_ownership(page, *first);
   if (diagnosis.origin)
     page.put("fingerprint " + diagnosis.fingerprint + (diagnosis.fingerprint_weak ? " (weak)" : ""), Ink::dim)
         .end_line();
+}
+
+void put_groups(Page& page, const Diagnosis& run) {
+  page.put(first_line_of(run), Ink::bold).end_line();
+  for (std::size_t i = 0; i < run.groups.size() && i < max_groups_listed; ++i) {
+    const Diagnosis& group = run.groups[i];
+    const std::string size = group.tests.empty() ? "outside the tests" : counted(std::ssize(group.tests), "test");
+    page.gap().put(fmt::format("--- {} of {}: {} ---", i + 1, run.groups.size(), size), Ink::cyan).end_line();
+    if (i < max_groups_in_full) {
+      put_findings(page, group);
+      put_ids(page.gap(), group);
+      continue;
+    }
+    const Cause* cause = leading_cause(group);
+    put_headline(page, headline_of(group), cause);
+    put_tests(page, group);
+    // A guess's fix is not shown without what would decide it.
+    if (cause != nullptr && cause->confidence != Confidence::possible && !cause->fixes.empty())
+      put_fix(page, "fix", cause->fixes[0]);
+  }
+  if (run.groups.size() > max_groups_in_full)
+    label(page.gap(), "note").paragraph(fmt::format("--format json has all {} groups in full", run.groups.size()));
+}
+
+}  // namespace
+
+std::string text_report(const Diagnosis& diagnosis, Terminal terminal) {
+  Page page(terminal);
+  const bool several = diagnosis.groups.size() > 1;
+  several ? put_groups(page, diagnosis) : put_findings(page, diagnosis);
+  put_notes(page.gap(), diagnosis);
+  if (!several) put_ids(page, diagnosis);
   return std::string(trim_end(page.text())) + "\n";
 }
 

@@ -258,6 +258,14 @@ std::string probes_heading(const ProbeReport& probes) {
   return "probes, in " + probes.environment.description;
 }
 
+std::vector<std::string> some_tests(const Diagnosis& diagnosis, std::size_t max_named) {
+  const std::vector<std::string>& all = diagnosis.tests;
+  const std::size_t named = all.size() <= max_named + 1 ? all.size() : max_named;
+  std::vector<std::string> names(all.begin(), all.begin() + static_cast<std::ptrdiff_t>(named));
+  if (named < all.size()) names.push_back(fmt::format("and {} more", all.size() - named));
+  return names;
+}
+
 std::string next_step(const Diagnosis& diagnosis) {
   if (!diagnosis.next.empty()) return diagnosis.next;
   if (diagnosis.outcome == Outcome::unrecognized)

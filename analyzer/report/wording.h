@@ -21,6 +21,9 @@ std::string describe_origin(const Event& origin);  // Its place, source, rank, h
 std::string describe_frame(const Frame& frame);
 std::string label_of(Relation relation);
 
+// The names of the first failed tests, and then "and 3 more" if there are others.
+std::vector<std::string> some_tests(const Diagnosis& diagnosis, std::size_t max_named);
+
 // The stack, innermost first, with each run of folded frames as one line.
 struct StackLine {
   std::string text;

@@ -18,7 +18,7 @@ bool begins_a_line(std::string_view text) {
   static const Pattern start(
       R"(^(?:\s*$|\s{2}|\t|[IWEF]\d{4,8} |[IWEF] \S+:\d+\]|\[(?:rank|default|[IWEF]\d* |\d+[:,-]|bt\])|\d{4}-\d\d-\d\d|\{"|> |)"
       R"(Traceback|\*\*\*|```|~~~|File "|frame #|#\d+ |[|+]|│|╭|╰|={4}|-{4}|[\w.]+(?:Error|Exception)(?::|$)|)"
-      R"(Aborted|Killed|Segmentation|terminate called|During handling|The above exception|(?:INFO|WARNING|ERROR)\b))");
+      R"(_{3}|(?:_ ){3}|E {3}|FAILED |Aborted|Killed|Segmentation|terminate called|During handling|The above exception|(?:INFO|WARNING|ERROR)\b))");
   return start.matches(text);
 }
 
@@ -53,6 +53,10 @@ bool WrapJoiner::could_continue(std::size_t index) const {
 bool WrapJoiner::wrapped(std::size_t index) const {
   const Held& line = lines_[index];
   if (line.width < narrowest || line.width > widest || joined_.size() > max_join) return false;
+  // A test runner fills the terminal's width with its rules, its progress and its shortened summaries.
+  static const Pattern filled(
+      R"(^(?:[=_!-]+ .* [=_!-]+|={20,}|-{20,}|(?:_ )+_?|.* \[ *\d+%\]|(?:SUB)?(?:FAILED|ERROR).*\.\.\.)$)");
+  if (contains("=_!- ].", line.text.substr(line.text.size() - 1)) && filled.matches(line.text)) return false;
   // Fast path for a logger's lines.
   if (index + 1 < lines_.size() && begin_alike(line.text, lines_[index + 1].text)) return false;
   bool edge_seen = line.width == 80 || line.width == 120;  // Common widths need no second line as evidence.

@@ -74,7 +74,9 @@ Format python_format() {
                   {R"(^\s*(?:Stack \(most recent call last\)|Call stack:|Object allocated at))", Mark::aside},
                   {R"(^\s*(?:\+?-?\+-{8,}.*|\[Previous line repeated .*|\d+ frames|[\^~ ]{3,}|[-=_*─ ]{8,}|╰─.*)$)",
                    Mark::noise},
-                  {R"(^\S+\.py:\d+: \w+(?:Error|Exception)$|^(?:FAILED|ERROR) \S+\.py\b)", Mark::noise}},
+                  {R"(^\S+\.py:\d+: \w+(?:Error|Exception)$|^(?:FAILED|ERROR) \S+\.py\b)", Mark::noise},
+                  // The traceback that follows has the reason.
+                  {"^ImportError(?: while importing test module |: Failed to import test module)", Mark::noise}},
       .cues = {{R"(Traceback \(most)", Cue::new_traceback},
                {R"(^\s*Original)", Cue::original_traceback},
                {"Traceback", Cue::failure_header},

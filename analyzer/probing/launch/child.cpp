@@ -49,7 +49,7 @@ int spawn(const ChildRequest& request, int output, int channel, pid_t& child) {
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
   posix_spawn_file_actions_adddup2(&actions, input.get(), STDIN_FILENO);
-  posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
+  posix_spawn_file_actions_adddup2(&actions, request.output_to_channel ? channel : output, STDOUT_FILENO);
   posix_spawn_file_actions_adddup2(&actions, output, STDERR_FILENO);
   posix_spawn_file_actions_adddup2(&actions, channel, channel_descriptor);
   posix_spawnattr_t attributes;
@@ -110,7 +110,7 @@ ChildResult run_child(const ChildRequest& request) {
 
   const auto ends_within = [&](milliseconds time) {
     const Clock::time_point deadline = Clock::now() + time;
-    while (!has_ended(child) && Clock::now() < deadline)
+    while (!has_ended(child) && Clock::now() < deadline && (request.cancelled == nullptr || !*request.cancelled))
       read_some(output, channel, request.max_channel_bytes, result, milliseconds(20));
     return has_ended(child);
   };

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <chrono>
 #include <string>
 #include <vector>
@@ -14,7 +15,9 @@ struct ChildRequest {
   std::chrono::milliseconds time_limit{};
   std::string input;
   std::size_t max_channel_bytes = 1UL << 20U;
-  std::chrono::milliseconds grace{};  // Time to clean up after the SIGTERM at the time limit.
+  std::chrono::milliseconds grace{};             // Time to clean up after the SIGTERM at the time limit.
+  bool output_to_channel = false;                // Its standard output, but not its standard error.
+  const std::atomic<bool>* cancelled = nullptr;  // Optional. Once it is true, the time is up.
 };
 
 struct ChildResult {
