@@ -1,10 +1,12 @@
 # On a tag: builds and tests the packages, and attaches them to a draft release. Started by hand, it only builds and
-# tests. It publishes to no package index.
+# tests. Publishing that release uploads its wheel to the Python package index, once docs/install.md's steps are done.
 name: release
 
 on:
   push:
     tags: ["v*"]
+  release:
+    types: [published]
   workflow_dispatch:
 
 permissions:
@@ -12,6 +14,7 @@ permissions:
 
 jobs:
   build:
+    if: github.event_name != 'release'
     strategy:
       matrix:
         script: [package, conda-build]
@@ -74,3 +77,24 @@ jobs:
           GH_TOKEN: ${{ github.token }}
           GH_REPO: ${{ github.repository }}
         run: gh release create "$GITHUB_REF_NAME" --draft --verify-tag --generate-notes dist/*
+
+  # The release comes first, since it has the sources that the wheel's licences require. This job runs none of the
+  # project's code, and is the only one that can get the index's token.
+  publish:
+    if: github.event_name == 'release' && vars.PUBLISH_WHEEL == 'true'
+    runs-on: ubuntu-latest
+    environment: pypi
+    permissions:
+      contents: read
+      id-token: write
+    steps:
+      - name: Download the release's wheel, and check it
+        env:
+          GH_TOKEN: ${{ github.token }}
+          GH_REPO: ${{ github.repository }}
+        run: |
+          gh release download "$GITHUB_REF_NAME" --dir dist --pattern '*.whl' --pattern SHA256SUMS
+          cd dist
+          sha256sum --check --ignore-missing SHA256SUMS
+          rm SHA256SUMS
+      - uses: pypa/gh-action-pypi-publish@release/v1

@@ -79,14 +79,27 @@ class Collector : public Listener {
     }
   }
 
-  // A catch-all would guess a cause from a loose word.
   void add_inferred(Event&& event) {
     event.file = file_;
     event.run = timeline_->run_of(event.line);
     event.matches = matcher_.match_event(event);
-    std::erase_if(event.matches,
-                  [&](const SignatureMatch& match) { return matcher_.book().signatures[match.signature].generic; });
     if (inferred_.size() < max_events) inferred_.push_back(std::move(event));
+  }
+
+  // The last line often only sums up, so a rule's match on one before it is preferred, unless work came between them.
+  void add_last_words(std::vector<Event> last_first) {
+    if (last_first.empty()) return;
+    const auto names_a_cause = [&](const SignatureMatch& match) {
+      const Meaning& usual = matcher_.book().signatures[match.signature].usual;
+      return usual.role.value_or(Role::origin) == Role::origin && !usual.causes.empty();
+    };
+    const auto known = std::ranges::find_if(last_first, [&](const Event& event) {
+      return event.later_output.progress_lines == last_first[0].later_output.progress_lines &&
+             std::ranges::any_of(matcher_.match_event(event, Matcher::Among::worded), names_a_cause);
+    });
+    Event& words = known != last_first.end() ? *known : last_first[0];
+    words.order = ++order_;
+    add_inferred(std::move(words));
   }
 
   // An operation's fields belong together, so none is kept from another's. PyTorch's is printed with its error.
@@ -193,10 +206,7 @@ class Collector : public Listener {
     findings_.files.push_back({name, summary.lines, summary.ends_mid_line});
     finish_tests(test_output, timeline);
     if (std::optional<Event> event = divergence.finish()) add_inferred(std::move(*event));
-    if (std::optional<Event> event = timeline.finish(findings_.files.back())) {
-      event->order = ++order_;
-      add_inferred(std::move(*event));
-    }
+    add_last_words(timeline.finish(findings_.files.back()));
     set_operation(net.facts());
     set_operation(graphs.facts());
     dumps_.add(findings_.files.back(), dumps.finish());

@@ -99,7 +99,8 @@ void Timeline::look_for_rerun(const Line& line, bool in_event) {
   same_command_ = same_command;
 }
 
-std::optional<Event> Timeline::last_words() const {
+std::vector<Event> Timeline::last_words() const {
+  std::vector<Event> events;
   LaterOutput later;
   for (std::size_t i = recent_.size(); i-- > 0;) {
     const auto& [line, in_event] = recent_[i];
@@ -114,7 +115,8 @@ std::optional<Event> Timeline::last_words() const {
       event.run = run_of(line.number);
       event.last_words = true;
       event.later_output = later;
-      return event;
+      events.push_back(std::move(event));
+      continue;
     }
     // A long-running program also reports failures that it goes on from, so there any further line of its own is work.
     constexpr std::int64_t lines_of_a_long_log = 100;
@@ -123,10 +125,10 @@ std::optional<Event> Timeline::last_words() const {
     later.progress_lines += progress || goes_on ? 1 : 0;
     later.finished = later.finished || book_.is_line(LineKind::finish, line.text);
   }
-  return std::nullopt;
+  return events;
 }
 
-std::optional<Event> Timeline::finish(InputFile& file) {
+std::vector<Event> Timeline::finish(InputFile& file) {
   const auto oldest = recent_.begin() + static_cast<std::ptrdiff_t>(lines_read_ % max_recent_lines);
   std::rotate(recent_.begin(), oldest, recent_.end());
   file.last_working_run = last_working_run_;

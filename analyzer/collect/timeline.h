@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -41,8 +40,8 @@ class Timeline {
   // The run that a recent line belongs to, from 0.
   int run_of(std::int64_t line) const { return line >= run_start_ || run_ == 0 ? run_ : run_ - 1; }
 
-  // Fills in what it learned. Returns the last line that tells of a failure and is no event, if one is near the end.
-  std::optional<Event> finish(InputFile& file);
+  // Fills in what it learned. Returns the lines near the end that tell of a failure and are no events, the last first.
+  std::vector<Event> finish(InputFile& file);
 
  private:
   struct Recent {
@@ -52,7 +51,7 @@ class Timeline {
 
   void look_for_rerun(const Line& line, bool in_event);
   void remember(std::size_t key);
-  std::optional<Event> last_words() const;
+  std::vector<Event> last_words() const;
 
   const Rulebook& book_;
   std::vector<Recent> recent_;  // A ring, until finish() puts it in order.

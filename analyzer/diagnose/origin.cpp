@@ -37,6 +37,14 @@ std::optional<Choice> best_weak_claim(const Claims& claims) {
     if (!ending && (!complaint || *clue < *complaint))
       return Choice{*clue, "it is a known warning that counts as the failure where there is no other"};
   }
+  if (complaint) {
+    // "Loading failed" is often followed by the reason.
+    const EventIndex reason = claims.earliest([&](std::size_t i) {
+      return claims[i] == Claim::complaint && i > *complaint && !claims.judgement(i).causes.empty() &&
+             is_near(claims.event(*complaint), claims.event(i)) && claims.judgement(*complaint).causes.empty();
+    });
+    if (reason) return Choice{*reason, "it is the first of the last error lines that says what is wrong"};
+  }
   if (complaint) return Choice{*complaint, "it is the first error line that leads up to the end"};
   const EventIndex words = earliest_with(claims, Claim::last_words);
   if (words && ending && claims.event(*ending).kind == EventKind::notice &&

@@ -64,7 +64,8 @@ std::string_view why_message_survived(const Judgement& judgement, const Surround
   const bool mild = judgement.role == Role::clue || event.last_words;
   if (mild && closed_later && around.file.closing == LineKind::shutdown) return "the server was then shut down cleanly";
   if (judgement.specific()) return "";
-  if (event.handled) return "the program said that it would continue";
+  // A traceback is `handled` once it is logged, which does not say that the program goes on.
+  if (event.handled && event.kind != EventKind::stack) return "the program said that it would continue";
   // In an issue, anything can follow the error.
   const bool linked = around.file.pasted || around.someone_died || around.later_failure;
   return !linked && lines_after(event, around.file) > far_from_the_end

@@ -25,18 +25,19 @@ struct Opening {
 
 // A line that affects how nearby lines are parsed, but is not an event itself.
 enum class Mark {
-  traceback,      // Frames follow, outermost first, and then their message.
-  leading_stack,  // The same, innermost first.
-  stack,          // The previous event's frames follow.
-  own_stack,      // The same, replacing the frames read so far, which came from another thread.
-  other_stack,    // Another thread's frames follow.
-  inset,          // Frames follow that are part of a message, which goes on after them.
-  aside,          // Frames follow that belong to no failure.
-  chained,        // The next exception was raised while the last was handled.
-  ignored,        // Python ignores the next exception.
-  summary,        // The next non-blank line begins an exception's message.
-  subject,        // Names the rank or host that the next notice is about.
-  noise,          // Ignored; does not end a message or a traceback.
+  traceback,        // Frames follow, outermost first, and then their message.
+  leading_stack,    // The same, innermost first.
+  stack,            // The previous event's frames follow.
+  traceback_after,  // The previous exception's frames follow, outermost first. Without one, this is noise.
+  own_stack,        // The same, replacing the frames read so far, which came from another thread.
+  other_stack,      // Another thread's frames follow.
+  inset,            // Frames follow that are part of a message, which goes on after them.
+  aside,            // Frames follow that belong to no failure.
+  chained,          // The next exception was raised while the last was handled.
+  ignored,          // Python ignores the next exception.
+  summary,          // The next non-blank line begins an exception's message.
+  subject,          // Names the rank or host that the next notice is about.
+  noise,            // Ignored; does not end a message or a traceback.
 };
 
 struct Marker {
@@ -56,6 +57,7 @@ enum class Cue {
   failure_header,      // In a stack's header: it indicates a failure even if no frame follows.
   traceback_frame,     // In a Python frame: it belongs to a traceback, and so comes before its message.
   failing_line,        // At the start of a quoted source line: the pointer to the line that failed.
+  raise_statement,     // A source line: it raises the first group, with the second as its message.
   exception_name,      // At the start of the line after frames: an exception's type, as the first group.
 };
 

@@ -24,6 +24,9 @@ void Parser::read_held() {
 void Parser::read(const Line& line) {
   read_held();
   line_ = line.number;
+  // An error report has its message outside the fence, and its frames inside.
+  const auto awaits_frames = [](const auto& stream) { return stream.second.awaits_traceback(); };
+  if (line.fence && std::ranges::any_of(streams_, awaits_frames)) return;
   if (line.fence || (last_event_line_ > 0 && !awake())) close();
   if (line.fence) return;
   if (!trim(line.text).empty()) last_text_.assign(line.text, 0, 500);

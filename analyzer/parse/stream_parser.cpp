@@ -30,6 +30,7 @@ void StreamParser::read(const Line& line, const Record& record) {
     const bool opened = opening && on_opening(std::move(*opening), line, record);
     if (!opened && !continue_message(line, record)) on_other_line(line, record);
   }
+  remember_words(line, record);
   previous_line_warned_ =
       warned && (record.has(HeaderUse::application_log) || listener_.is(LineKind::recovery, record.body));
 }
@@ -40,6 +41,11 @@ void StreamParser::close() {
   watched_.clear();
   next_ = Next::plain;
   previous_line_warned_ = false;
+  previous_words_ = {};
+}
+
+bool StreamParser::awaits_traceback() const {
+  return open_ && open_->frames_order == FrameOrder::outermost_first && open_->frames.empty();
 }
 
 bool StreamParser::message_is_waiting() const {
@@ -73,6 +79,12 @@ void StreamParser::on_mark(const FoundMark& found, const Line& line, const Recor
           found.mark == Mark::other_stack && !open_->frames.empty() ? Open::Phase::foreign_frames : Open::Phase::frames;
       open_->idle_lines = 0;
       last_event_line_ = open_->event.last_line = line.number;
+      break;
+    case Mark::traceback_after:
+      if (!open_ || open_->event.kind != EventKind::exception || !open_->leading.empty()) break;
+      open_->phase = Open::Phase::frames;
+      open_->frames_order = FrameOrder::outermost_first;
+      last_event_line_ = line.number;
       break;
     case Mark::inset:
       if (open_) open_->phase = Open::Phase::inset;
@@ -279,7 +291,7 @@ void StreamParser::open(FoundOpening&& found, const Line& line, const Record& re
 void StreamParser::close_event() {
   if (!open_) return;
   Event& event = open_->event;
-  open_->frames.move_to(event, FrameOrder::innermost_first);
+  open_->frames.move_to(event, open_->frames_order);
   open_->leading.move_to(event, open_->leading_order);
   if (event.message.size() > max_message_bytes) {
     event.message = clip(event.message, max_message_bytes);

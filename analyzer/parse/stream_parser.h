@@ -29,6 +29,9 @@ class StreamParser {
   // Finishes whatever is open.
   void close();
 
+  // Whether an exception's traceback was announced, and its first frame is still to come.
+  bool awaits_traceback() const;
+
   // The last line that was part of an event; 0 if there was none.
   std::int64_t last_event_line() const { return last_event_line_; }
 
@@ -61,6 +64,7 @@ class StreamParser {
     std::string logger;  // Set where the logger repeats its header on every line of the message.
     FrameList frames;    // Those after the message.
     FrameList leading;   // Those before it.
+    FrameOrder frames_order = FrameOrder::innermost_first;
     FrameOrder leading_order = FrameOrder::outermost_first;
     bool native_record = false;
     int blank_lines = 0;  // Since the message's last line.
@@ -68,6 +72,11 @@ class StreamParser {
   };
 
   // Frames that wait for their message.
+  struct Words {
+    std::string text;
+    std::int64_t line = 0;
+  };
+
   struct Traceback {
     enum class Kind {
       headed,    // It began with a header.
@@ -87,7 +96,8 @@ class StreamParser {
     FrameList frames;
     FrameOrder order = FrameOrder::outermost_first;
     std::string logger;
-    std::string excerpt;  // Serves as the message if none comes.
+    Words words;          // Those nearby that tell of a failure. They serve as the message if none comes,
+    std::string excerpt;  // and failing that, this does.
     std::size_t indent = 0;
     int foreign_lines = 0;
     std::int64_t code_line = 0;  // Where the last frame's source line is, and at which column it begins.
@@ -128,6 +138,9 @@ class StreamParser {
   void append(std::string_view text, const Line& line);
   void begin_traceback(const Line& line, const Record& record);
   void close_event();
+  void remember_words(const Line& line, const Record& record);
+  void offer_words(const Words& words);
+  static void find_message(Event& event, Traceback& traceback);
   void abandon_traceback();
   void locate(Event& event, const Line& line, const Record& record);
   bool message_is_waiting() const;
@@ -144,6 +157,7 @@ class StreamParser {
   LastException last_exception_;
   std::optional<int> subject_rank_;
   std::string subject_host_;
+  Words previous_words_;
   bool previous_line_warned_ = false;
 };
 

@@ -12,6 +12,7 @@ namespace {
 
 constexpr int max_foreign_lines = 12;
 constexpr std::size_t max_code_bytes = 300;
+constexpr std::size_t max_words_bytes = 1000;
 
 // CPython shows one line under a frame. IPython and rich number several, and point at one.
 std::string_view failing_code(std::string_view body, bool after_frame) {
@@ -34,6 +35,18 @@ std::optional<FoundOpening> exception_after_frames(std::string_view body) {
 }
 
 }  // namespace
+
+void StreamParser::remember_words(const Line& line, const Record& record) {
+  previous_words_.text.assign(trim(record.body).substr(0, max_words_bytes));
+  previous_words_.line = line.number;
+}
+
+// Programs that catch an exception print it just before its traceback, and some wrappers print one in a form of their
+// own after the frames. Either is the error, if the traceback turns out to have no last line.
+void StreamParser::offer_words(const Words& words) {
+  if (!listener_.is(LineKind::failure, words.text) || listener_.is(LineKind::prose, words.text)) return;
+  if (!listener_.is(LineKind::source_code, words.text) && !find_mark(words.text)) traceback_->words = words;
+}
 
 void StreamParser::begin_traceback(const Line& line, const Record& record) {
   // A traceback that a message introduces contains the real error, as does one labelled "Original Traceback".
@@ -60,6 +73,7 @@ void StreamParser::begin_traceback(const Line& line, const Record& record) {
   traceback_->excerpt = trim(record.body);
   traceback_->indent = indent_of(without_bars(record.body));
   last_event_line_ = line.number;
+  if (line.number - previous_words_.line <= 2) offer_words(previous_words_);
 }
 
 void StreamParser::on_frame(FoundFrame found, const Line& line, const Record& record) {
@@ -69,7 +83,9 @@ void StreamParser::on_frame(FoundFrame found, const Line& line, const Record& re
   // Python's frames come before their message, except in faulthandler's dumps.
   const bool dumped = open_ && open_->event.kind != EventKind::exception && !open_->takes_text() &&
                       !find_cue(Cue::traceback_frame, record.body);
-  if (open_ && (found.frame.python ? dumped : !traceback_ || traceback_->place.last_line < open_->event.line)) {
+  const bool announced = open_ && open_->frames_order == FrameOrder::outermost_first;
+  if (open_ &&
+      (found.frame.python ? dumped || announced : !traceback_ || traceback_->place.last_line < open_->event.line)) {
     if (open_->phase != Open::Phase::foreign_frames) {
       open_->frames.add(std::move(found.frame));
       open_->phase = Open::Phase::frames;
@@ -195,9 +211,36 @@ bool StreamParser::on_traceback_line(const Line& line, const Record& record) {
     open({std::move(event), Extent::paragraph}, line, record);
     return true;
   }
+  if (traceback_->foreign_lines == 0 && own && !opening)
+    offer_words({std::string(trim(body).substr(0, max_words_bytes)), line.number});
   if (++traceback_->foreign_lines > max_foreign_lines || listener_.is(LineKind::prompt, record.text))
     abandon_traceback();
   return false;
+}
+
+// For a traceback without its last line. The result is only an error, so that the exception itself is preferred
+// wherever the log has it. But an exception that was printed above its frames is the same one, and is merged with this.
+void StreamParser::find_message(Event& event, Traceback& traceback) {
+  auto above = find_opening(traceback.words.text);
+  if (above && above->event.kind == EventKind::exception) {
+    event.kind = EventKind::exception;
+    event.exception_type = std::move(above->event.exception_type);
+    event.message = std::move(above->event.message);
+    event.line = traceback.words.line;
+  } else if (const Match raised = find_cue(Cue::raise_statement, event.code)) {
+    event.kind = EventKind::error;
+    event.exception_type = raised[1];
+    event.message = event.exception_type + ": " + std::string(raised[2]);
+    event.line = traceback.code_line;
+  } else if (!traceback.words.text.empty()) {
+    event.kind = EventKind::error;
+    event.message = std::move(traceback.words.text);
+    event.line = traceback.words.line;
+  } else {
+    return;
+  }
+  event.first_line = std::min(event.first_line, event.line);
+  event.handled = false;
 }
 
 void StreamParser::abandon_traceback() {
@@ -213,6 +256,7 @@ void StreamParser::abandon_traceback() {
   event.kind = EventKind::stack;
   event.message = std::move(traceback.excerpt);
   event.ignored = next_ == Next::ignored;
+  if (traceback.order == FrameOrder::outermost_first) find_message(event, traceback);
   traceback.frames.move_to(event, traceback.order);
   listener_.event(std::move(event));
 }

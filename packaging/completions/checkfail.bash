@@ -51,7 +51,9 @@ _checkfail() {
   case ${operands[0]:-} in
     probe) flags+=' --slurm --nodes --passive' formats+=' jsonl' ;;
     triage) flags+=' --jobs --no-redact --baseline --since --slurm --all-users --nodes' formats+=' csv html' ;;
-    run) flags+=' --stall --stall-kill --' ;;
+    run) flags+=' --stall --stall-kill --' formats+=' github' ;;
+    explain | rules | mcp) ;;
+    *) formats+=' github' ;;
   esac
 
   case $flag in
@@ -67,7 +69,7 @@ _checkfail() {
 
   case "${operands[*]}" in
     '')
-      _checkfail_offer -W 'run probe triage explain rules'
+      _checkfail_offer -W 'run probe triage mcp explain rules'
       _checkfail_paths -f
       ;;
     run) _checkfail_offer -W -- ;;
@@ -75,7 +77,7 @@ _checkfail() {
     explain) _checkfail_ids . ;;
     rules) _checkfail_offer -W 'list check draft' ;;
     'rules check'*) _checkfail_paths -d ;;
-    'explain '* | 'rules list') ;;
+    'explain '* | 'rules list' | mcp) ;;
     *) _checkfail_paths -f ;;
   esac
 }

@@ -42,6 +42,8 @@ _checkfail() {
       '--jobs=[the number of threads]:threads:'
       '--no-redact[keep secrets, email addresses and home folders]'
     )
+  elif (( $words[(i)(explain|rules|mcp)] >= CURRENT )); then
+    formats+=' github'
   fi
 
   _arguments -C $flags \
@@ -74,6 +76,7 @@ _checkfail() {
         'run:run a command, and diagnose it if it fails'
         'probe:test this environment, without a log'
         'triage:group many reports by cause'
+        'mcp:serve these tools to a coding assistant'
         'explain:show a cause, signature or probe in full'
         'rules:list, check or draft rules'
       )
@@ -91,7 +94,7 @@ _checkfail() {
       _describe command verbs
       ;;
     'rules check'*) _files -/ ;;
-    'explain '* | 'rules list') return 1 ;;
+    'explain '* | 'rules list' | mcp) return 1 ;;
     *) _files ;;
   esac
 }

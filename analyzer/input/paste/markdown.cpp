@@ -35,7 +35,7 @@ std::optional<std::string> strip_markup(std::string_view line) {
   static const Pattern any(R"(^\s*[#*`-]|\*\*|\\[*_]|\]\(http|`\s*$|<br)");
   static const Pattern link(R"(\[([^\[\]]+)\]\(https?://[^)\s]*\))");
   static const Pattern escaped(R"(\*\*\\\*|\\\*\\\*\\\*)");
-  static const Pattern lead(R"(^(?:#{1,6} +| ?[*-] +([^\s*-])))");
+  static const Pattern lead(R"(^(?:#{1,6} +| ?[*-] +([^\s*-]|\*\*\w)))");
   static const Pattern bold(R"((^|[^*\w(,/\\'"])\*\*([^*\s/\\](?:[^*]|\*[^*])*?)\*\*($|[^*\w/\\]))");  // Not a glob's.
   static const Pattern open_bold(R"(^\*\*([^*\s/]))");
   static const Pattern span(R"(^`([^`]*)`?\s*$|^([^`]*)`\s*$|<br ?/?>$)");

@@ -4,13 +4,14 @@ namespace checkfail {
 
 // Python's logging, its many relatives, and the plain "error:" of command-line tools.
 Format logger_format() {
-  const std::string time = R"((?:(?:\d{4}[-/])?\d\d[-/]\d\d[ T_-]+)?\d\d:\d\d:\d\d(?:[.,:-]\d+)?(?:Z|[+-]\d\d:?\d\d)?)";
+  const std::string time =
+      R"((?:(?:\d{4}[-/]|\d\d/)?\d\d[-/]\d\d[ T_-]+)?\d\d:\d\d:\d\d(?:[.,:-]\d+)?(?:Z|[+-]\d\d:?\d\d)?)";
   const std::string level = "(?P<level>TRACE|DEBUG|INFO|NOTICE|WARNING|WARN|ERROR|CRITICAL|FATAL)";
   const std::string place =
       R"((?: *\[(?P<source>[\w./-]+:\d+)(?::\w+)?\]| *(?P<source>[\w./-]+\.py:\d+)\]| *\| [\w.<>]+:[\w<>]+:\d+ -)?)";
   return {
       .name = "logger",
-      .triggers = {"ERROR", "FATAL", "CRITICAL", "error:", "Error :", " occurred", "[error]", "): error ",
+      .triggers = {"ERROR", "FATAL", "CRITICAL", "error:", "Error :", " occurred", "[error]", "[Error]", "): error ",
                    "CMake Error", "Uncaught", "Unhandled", "fatal"},
       .headers =
           {
@@ -29,6 +30,7 @@ Format logger_format() {
                   R"(\b *\]?)" + place + R"((?: *[|:-])? ?)",
               R"(^\[(?P<time>)" + time +
                   R"()\] (?:\[[^\]]{1,60}\] )*?\[(?P<level>info|debug|warning|error|critical)\] )",
+              R"(^\[(?P<level>[Ee]rror)\] )",
               R"(^\[?(?P<time>\d{4}-\d\d-\d\d[ T]\d\d:\d\d:\d\d(?:[.,]\d+)?)\]?:? )",
           },
       .header_use = HeaderUse::application_log,

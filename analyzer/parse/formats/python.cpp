@@ -22,7 +22,14 @@ void repair_colon(Event& event) {
     event.message = retyped.replace_all(event.message, R"(\1: \2)");
 }
 
+// ComfyUI's error report has the type and the message as two fields.
+void join_fields(Event& event) {
+  static const Pattern fields(R"(^([\w.]+)\s*\n\s*Exception Message: ?)");
+  if (!event.exception_type.empty()) event.message = fields.replace_all(event.message, R"(\1: )");
+}
+
 void read_exception(Event& event) {
+  join_fields(event);
   undo_splicing(event);
   repair_colon(event);
   event.wraps = event.wraps || event.exception_type.ends_with("ExceptionGroup");
@@ -46,7 +53,8 @@ Format python_format() {
                    "Exception ignored", "Exception has occurred",
                    "= FAILURES =",      "= ERRORS =",
                    "(see above for",    "Invalid",
-                   "Exception Type:",   "!!! Exception"},
+                   "Exception Type:",   "Exception Message:",
+                   "!!! Exception"},
       .line_starts = {R"((?:[A-Z]\w+ +)?Traceback \(most recent call last\))", R"(File "[^"]+", line \d+)",
                       "During handling of the above exception", "The above exception was the direct cause"},
       .headers = {R"(^(?P<level>E)(?: {3}|$))",  // pytest.
@@ -60,14 +68,16 @@ Format python_format() {
                    {R"(^\s*(?P<message>(?P<type>(?:[a-z_]\w*\.)+(?:\w*error|Error|\w*Invalid\w*)): ))",
                     EventKind::exception, Extent::paragraph},
                    // A caught exception's repr, and the forms in which ComfyUI shows one.
-                   {R"((?i:exception|error|failed)\w*: (?P<message>)" + type + R"(\(["'\d]))", EventKind::exception},
+                   {R"((?:(?i:exception|error|failed)\w*: |> exception=)(?P<message>)" + type + R"(\(["'\d]))",
+                    EventKind::exception},
                    {R"(^Exception Type: (?P<message>(?P<type>[\w.]+))\s*$)", EventKind::exception, Extent::paragraph},
-                   {R"(^!!! Exception during processing ?!!! \S)", EventKind::error},
+                   {R"(^(?:!!! Exception during processing ?!!!|Exception Message:) \S)", EventKind::error},
                    {R"(^\s*Exception has occurred: (?P<message>(?P<type>[\w.]+)))", EventKind::exception,
                     Extent::paragraph}},
       .introductions = {":$", R"(\(note: full exception trace is shown [^\n]*\)$)"},
       .markers = {{R"(Traceback \(most recent call last\))", Mark::traceback},
                   {R"(^_{3,} \S.* _{3,}$)", Mark::traceback},
+                  {R"(^Stack Trace\s*$)", Mark::traceback_after},  // ComfyUI's error report.
                   {group_bar + "(?:During handling of the above exception|The above exception was the direct cause)",
                    Mark::chained},
                   {R"(^\s*(?:Exception ignored (?:in|on|while)|Error in atexit\._run_exitfuncs))", Mark::ignored},
@@ -82,6 +92,7 @@ Format python_format() {
                {"Traceback", Cue::failure_header},
                {"^(?:<module>|_run_module_as_main)$", Cue::program_top},
                {", in ", Cue::traceback_frame},
+               {R"(^raise ([\w.]+)\([rf]?["'](.{8,}?)(?:["']\)?(?: from \w+)?)?$)", Cue::raise_statement},
                {R"(^(?:-+> *|(?:│ )?❱ *)\d+ (?:│| )*)", Cue::failing_line},  // IPython and rich.
                {R"(^((?:[a-z_]\w*\.)+\w+|_?[A-Z][a-z]+(?:[A-Z]\w*)+|Empty|Full|error|[A-Z]{2,}[a-z]\w*)(?:: |:?$))",
                 Cue::exception_name}},

@@ -33,8 +33,11 @@ class Action(GitHubCase):
             RUNNER_TEMP=str(self.folder),
         )
         inputs = {"token": TOKEN, "login": "", "dry-run": "false", "program": "", "release": "", "sha256": "", **inputs}
+        inputs |= {"run": "", "log": ""}
         output = ""
         for line, rest in re.findall(r"run: '(.*)'\n((?: {6}.*\n)*)", ACTION):
+            if line.endswith(" diagnose"):
+                continue
             if line.endswith(" build"):
                 if "key=" not in (self.folder / "output").read_text():
                     continue
@@ -56,7 +59,7 @@ class Action(GitHubCase):
         self.assertIn(f"[checkfail](<{self.github.url}/acme/checkfail>)", self.only_comment(1))
         self.assertIn("up to date", self.run_steps(event, program=str(PROGRAMS / "checkfail-bot")))
         self.assertFalse((self.folder / "pwned").exists())
-        self.assertRegex((self.folder / "output").read_text(), r"^key=checkfail-bot-\w+-\w{32}\n$")
+        self.assertRegex((self.folder / "output").read_text(), r"^key=checkfail-bot-\w+-\w{32}\nfolder=/.*/checkfail-bot\n$")
 
     def test_a_releases_program_runs_only_with_the_right_checksum(self):
         name = f"checkfail-1.2.3-linux-{platform.machine()}"
@@ -84,7 +87,7 @@ class Action(GitHubCase):
     def test_no_shell_line_holds_an_expression(self):
         lines = re.findall(r"(?m)^ +run:.*", ACTION)
         self.assertEqual([line for line in lines if not re.search(r"""'"\$\w+/[\w/]+" \w+'$""", line)], [])
-        self.assertEqual(len(lines), 3)
+        self.assertEqual(len(lines), 4)
 
     def test_the_documented_workflow_passes_actionlint(self):
         workflow = re.search(r"```yaml\n(.*?)```", (SOURCE / "docs/bot.md").read_text(), re.DOTALL)[1]
