@@ -54,7 +54,7 @@ if(NOT CHECKFAIL_SANITIZE AND NOT CHECKFAIL_SANITIZE_THREADS)
   add_test(NAME hostile COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/e2e/limits/hostile.sh $<TARGET_FILE:checkfail>)
   set_tests_properties(hostile PROPERTIES LABELS slow COST 100)
 endif()
-foreach(folder triage slurm bot packaging)
+foreach(folder triage slurm bot packaging integrations)
   include(e2e/${folder}/tests.cmake)
 endforeach()
 

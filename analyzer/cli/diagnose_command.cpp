@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <atomic>
 
 #include "cli/commands.h"
 #include "cli/github_step.h"
@@ -15,6 +16,7 @@
 #include "probing/evidence.h"
 #include "probing/launch/environment.h"
 #include "report/console.h"
+#include "report/headline.h"
 #include "report/json_report.h"
 #include "report/markdown_report.h"
 #include "report/text_report.h"
@@ -78,12 +80,13 @@ void warn_of_silent_failure(const Result& result) {
   }
 }
 
-std::unique_ptr<StallWatcher> watch_for_stalls(const Job& job, const Matcher& matcher, const Options& options) {
+std::unique_ptr<StallWatcher> watch_for_stalls(const Job& job, const Matcher& matcher, const Options& options,
+                                               std::atomic<int>& exit_status) {
   const auto report = [&](const JobState& state) {
     Findings findings{.empty = false};
     add_job_state(findings, state, matcher);
     findings.warnings.emplace_back(options.stall_kill ? "--stall-kill now ends the job" : "the job is still running");
-    print_diagnosis(diagnose(matcher.book(), findings).diagnosis, options, true);
+    exit_status = print_diagnosis(diagnose(matcher.book(), findings).diagnosis, options, true);
   };
   return std::make_unique<StallWatcher>(job.pid, matcher.book(), ProcessAccess(std::move(*job.ancestor)),
                                         StallWatcher::Alarm{options.stall, report, options.stall_kill});
@@ -104,6 +107,7 @@ int print_diagnosis(const Diagnosis& diagnosis, const Options& options, bool aft
   if (options.format == OutputFormat::github) report_to_github(diagnosis);
   if (options.format == OutputFormat::text)
     print((after_output ? "\n" : "") + text_report(diagnosis, output_terminal()));
+  if (options.retry_status != 0 && can_retry(diagnosis)) return options.retry_status;
   return options.exit_code && diagnosis.outcome != Outcome::no_failure ? exit_failure_found : 0;
 }
 
@@ -117,7 +121,8 @@ int diagnose_command(const Options& options, const std::vector<std::string>& pat
 
   const Matcher matcher = make_matcher(book);
   const bool started = job.started != nullptr;
-  const auto stalls = started ? watch_for_stalls(*job.started, matcher, options) : nullptr;
+  std::atomic<int> stall_status = 0;
+  const auto stalls = started ? watch_for_stalls(*job.started, matcher, options, stall_status) : nullptr;
   Findings findings = read_logs(paths, matcher,
                                 started       ? StandardInput::job_output
                                 : options.tee ? StandardInput::live_pipe
@@ -125,7 +130,7 @@ int diagnose_command(const Options& options, const std::vector<std::string>& pat
                                 stalls.get());
   const int status = started ? job.started->status() : options.status;
   const JobState last_state = started ? stalls->finish() : JobState();
-  if (started && stalls->killed()) return 0;  // That was reported.
+  if (started && stalls->killed()) return stall_status;  // That was reported.
   if (started && status == 0) {
     warn_of_silent_failure(diagnose(book, findings, {.use_pasted_probes = false}));
     return 0;

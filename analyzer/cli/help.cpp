@@ -43,6 +43,7 @@ constexpr std::array flag_rows{
     Flag{"pid", "PID", "log", "diagnose this live process and its descendants; `--format jsonl` prints the samples"},
     Flag{"stall", "SECONDS", "run", "report when the job has been silent and stuck that long, and let it go on"},
     Flag{"stall-kill", nullptr, "run", "end the job after that report"},
+    Flag{"retry-status", "N", "run", "exit with N if the command failed and running it again can help"},
     Flag{"slurm-job", "ID", "log", "diagnose this Slurm job"},
     Flag{"slurm", nullptr, "probe", "test every node of the Slurm allocation through srun, and compare them"},
     Flag{"nodes", "LIST", "probe", "the nodes to test or compare"},

@@ -103,6 +103,7 @@ Options parse_options(const std::vector<std::string>& arguments) {
   for (const auto& [flag, owner] : {std::pair("passive", "probe"),
                                     {"stall", "run"},
                                     {"stall-kill", "run"},
+                                    {"retry-status", "run"},
                                     {"jobs", "triage"},
                                     {"baseline", "triage"},
                                     {"since", "triage"},
@@ -127,6 +128,7 @@ Options parse_options(const std::vector<std::string>& arguments) {
   options.stall = std::chrono::seconds(has("stall") ? whole_number("stall", text("stall"), 1, 1000000) : 0);
   options.stall_kill = has("stall-kill");
   if (has("stall-kill") && !has("stall")) throw Error("--stall-kill needs --stall SECONDS");
+  options.retry_status = has("retry-status") ? whole_number("retry-status", text("retry-status"), 1, 255) : 0;
   options.nodes = text("nodes");
   options.jobs = has("jobs") ? whole_number("jobs", text("jobs"), 1, 1024) : 0;
   options.baseline = text("baseline");

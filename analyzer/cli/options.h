@@ -27,6 +27,7 @@ struct Options {
   std::chrono::seconds stall{};
   int pid = 0;
   int status = 0;
+  int retry_status = 0;
   int jobs = 0;  // 0 for one thread per core.
   bool no_redact = false;
   bool slurm = false;

@@ -26,15 +26,19 @@ int run_command(const Options& options, const std::vector<std::string>& command)
     throw Error("`checkfail run` exits with its command's status; leave out --status and --exit-code");
   // A program that exits before it can be observed is still identified by how it was started.
   const std::optional<Process> as_started = process_to_be(command[0]);
-  return supervise(command, [&](const Job& job) {
-    try {
-      Watcher watcher([&] { return process_tree(job.pid); }, options.no_probe ? Watcher::GpuSampler() : sample_gpu,
-                      as_started);
-      diagnose_command(options, {"-"}, {&watcher, &job});
-    } catch (const std::exception& error) {
-      print_error("checkfail: " + collapse_space(error.what()) + "\n");
-    }
-  });
+  return supervise(
+      command,
+      [&](const Job& job) {
+        try {
+          Watcher watcher([&] { return process_tree(job.pid); }, options.no_probe ? Watcher::GpuSampler() : sample_gpu,
+                          as_started);
+          return diagnose_command(options, {"-"}, {&watcher, &job}) == options.retry_status;
+        } catch (const std::exception& error) {
+          print_error("checkfail: " + collapse_space(error.what()) + "\n");
+          return false;
+        }
+      },
+      options.retry_status);
 }
 
 }  // namespace checkfail

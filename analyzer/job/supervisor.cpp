@@ -30,6 +30,7 @@ namespace checkfail {
 namespace {
 
 constexpr int signal_offset = 128;
+constexpr int analysis_says_retry = 75;  // The analysis process's exit status.
 
 struct CommandEnd {
   int status = 0;            // From waitpid().
@@ -69,7 +70,7 @@ pid_t start_command(std::vector<std::string> command, const OutputRelay& output)
 
 // Returns the analysis process's pid, or -1. That process reads the command's wait status from `ending`.
 pid_t start_analysis(pid_t command, Pipe& copy, Pipe& ending, std::pair<Descriptor, Descriptor>& access,
-                     const OutputRelay& output, const std::function<void(const Job&)>& analyse) {
+                     const OutputRelay& output, const std::function<bool(const Job&)>& analyse) {
   const pid_t pid = fork();
   if (pid != 0) return pid;
   prctl(PR_SET_PDEATHSIG, SIGKILL);
@@ -79,14 +80,14 @@ pid_t start_analysis(pid_t command, Pipe& copy, Pipe& ending, std::pair<Descript
   copy.read.close();
   ending.write.close();
   access.first.close();
-  analyse({command,
-           [&] {
-             int status = 0;
-             if (read(ending.read.get(), &status, sizeof status) != sizeof status) return 0;
-             return WIFSIGNALED(status) ? signal_offset + WTERMSIG(status) : WEXITSTATUS(status);
-           },
-           &access.second});
-  _exit(0);
+  const bool retry = analyse({command,
+                              [&] {
+                                int status = 0;
+                                if (read(ending.read.get(), &status, sizeof status) != sizeof status) return 0;
+                                return WIFSIGNALED(status) ? signal_offset + WTERMSIG(status) : WEXITSTATUS(status);
+                              },
+                              &access.second});
+  _exit(retry ? analysis_says_retry : 0);
 }
 
 bool any_asks_to_end(const std::vector<signalfd_siginfo>& signals) {
@@ -123,13 +124,16 @@ bool await_output(const OutputRelay& output, SignalQueue& signals, bool told_to_
 
 // Another Ctrl-C or SIGTERM cancels the report. The exit status is still the command's.
 // A job that succeeded has at most one line coming, so it is not held up for long.
-void await_report(pid_t analysis, SignalQueue& signals, bool succeeded) {
+// Returns whether the analysis says that a retry can help.
+bool await_report(pid_t analysis, SignalQueue& signals, bool succeeded) {
   constexpr int patience_ms = 5000;
   kill(analysis, SIGCONT);
-  for (pollfd came{signals.descriptor(), POLLIN, 0}; waitpid(analysis, nullptr, WNOHANG) == 0;) {
+  int status = 0;
+  for (pollfd came{signals.descriptor(), POLLIN, 0}; waitpid(analysis, &status, WNOHANG) == 0;) {
     const bool timed_out = poll(&came, 1, succeeded ? patience_ms : -1) == 0;
     if (any_asks_to_end(signals.take()) || timed_out) kill(analysis, SIGKILL);
   }
+  return WIFEXITED(status) && WEXITSTATUS(status) == analysis_says_retry;
 }
 
 int end_like(int status) {
@@ -141,7 +145,7 @@ int end_like(int status) {
 }
 
 // Returns the wait status that checkfail should exit with, once the analysis has exited too.
-int watch(const std::vector<std::string>& command, const std::function<void(const Job&)>& analyse) {
+int watch(const std::vector<std::string>& command, const std::function<bool(const Job&)>& analyse, int retry_status) {
   reserve_standard_descriptors();
   SignalQueue signals;
   const SignalRelay relay;
@@ -163,7 +167,8 @@ int watch(const std::vector<std::string>& command, const std::function<void(cons
   const bool flushed = await_output(output, signals, end.told_to_end);
   if (analysis > 0) {
     if (!flushed) kill(analysis, SIGKILL);  // Nobody is reading.
-    await_report(analysis, signals, end.status == 0);
+    const bool retry = await_report(analysis, signals, end.status == 0);
+    if (retry && retry_status != 0 && end.status != 0) return W_EXITCODE(retry_status, 0);
   }
   // A program that could not write its output would have failed.
   return end.status == 0 && flushed && output.lost_output() ? W_EXITCODE(1, 0) : end.status;
@@ -171,8 +176,9 @@ int watch(const std::vector<std::string>& command, const std::function<void(cons
 
 }  // namespace
 
-int supervise(const std::vector<std::string>& command, const std::function<void(const Job&)>& analyse) {
-  return end_like(watch(command, analyse));
+int supervise(const std::vector<std::string>& command, const std::function<bool(const Job&)>& analyse,
+              int retry_status) {
+  return end_like(watch(command, analyse, retry_status));
 }
 
 }  // namespace checkfail

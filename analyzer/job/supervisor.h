@@ -20,7 +20,9 @@ struct Job {
 // Runs a command with its input, output and signals passed through. `analyse` runs in a child process, with a copy of
 // the output as its standard input; a failure there does not affect the command. Returns the command's exit status (1
 // instead of 0 if the output could not be written), or dies of the signal that killed the command. Call it before any
-// thread is started. Throws Error if the command was not started.
-int supervise(const std::vector<std::string>& command, const std::function<void(const Job&)>& analyse);
+// thread is started. If the command failed and `analyse` returns true, a `retry_status` other than 0 is returned
+// instead. Throws Error if the command was not started.
+int supervise(const std::vector<std::string>& command, const std::function<bool(const Job&)>& analyse,
+              int retry_status = 0);
 
 }  // namespace checkfail

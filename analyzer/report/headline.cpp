@@ -55,7 +55,7 @@ std::string first_line_of(const Diagnosis& diagnosis) {
   const auto errors = std::ranges::count_if(diagnosis.groups, [](const Diagnosis& it) { return !it.tests.empty(); });
   return fmt::format("{} failed{}{}", counted(std::ssize(tests), "test"),
                      errors > 1 ? fmt::format(", with {} different errors", errors) : "",
-                     errors < std::ssize(diagnosis.groups) ? ", and there is a failure outside the tests" : "");
+                     errors < std::ssize(diagnosis.groups) ? ", and one error is tied to no test" : "");
 }
 
 bool can_retry(const Diagnosis& diagnosis) {

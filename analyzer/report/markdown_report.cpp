@@ -150,7 +150,7 @@ std::string test_run_section(const Diagnosis& run) {
   for (std::size_t i = 0; i < run.groups.size() && i < max_markdown_groups; ++i) {
     const Diagnosis& group = run.groups[i];
     text += fmt::format("{}. {} ({})\n\n", i + 1, prose(headline_of(group).text()),
-                        group.tests.empty() ? "outside the tests" : test_names(group, max_named));
+                        group.tests.empty() ? "tied to no test" : test_names(group, max_named));
   }
   if (run.groups.size() > max_markdown_groups)
     text += fmt::format("And {} more.\n\n", run.groups.size() - max_markdown_groups);

@@ -223,7 +223,7 @@ void put_groups(Page& page, const Diagnosis& run) {
   page.put(first_line_of(run), Ink::bold).end_line();
   for (std::size_t i = 0; i < run.groups.size() && i < max_groups_listed; ++i) {
     const Diagnosis& group = run.groups[i];
-    const std::string size = group.tests.empty() ? "outside the tests" : counted(std::ssize(group.tests), "test");
+    const std::string size = group.tests.empty() ? "tied to no test" : counted(std::ssize(group.tests), "test");
     page.gap().put(fmt::format("--- {} of {}: {} ---", i + 1, run.groups.size(), size), Ink::cyan).end_line();
     if (i < max_groups_in_full) {
       put_findings(page, group);

@@ -18,7 +18,7 @@ _checkfail_ids() {
 
 _checkfail() {
   local current=${COMP_WORDS[COMP_CWORD]} word flag='' operands=() rules=() at
-  local with_value='--pid --stall --format --python --program --via --probes --probe-timeout --rules --status --slurm-job --nodes --jobs --baseline --since'
+  local with_value='--pid --stall --retry-status --format --python --program --via --probes --probe-timeout --rules --status --slurm-job --nodes --jobs --baseline --since'
   COMPREPLY=()
 
   # bash splits --flag=value into three words.
@@ -51,7 +51,7 @@ _checkfail() {
   case ${operands[0]:-} in
     probe) flags+=' --slurm --nodes --passive' formats+=' jsonl' ;;
     triage) flags+=' --jobs --no-redact --baseline --since --slurm --all-users --nodes' formats+=' csv html' ;;
-    run) flags+=' --stall --stall-kill --' formats+=' github' ;;
+    run) flags+=' --stall --stall-kill --retry-status --' formats+=' github' ;;
     explain | rules | mcp) ;;
     *) formats+=' github' ;;
   esac

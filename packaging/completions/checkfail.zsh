@@ -63,6 +63,7 @@ _checkfail() {
     '--pid=[diagnose this live process]:process:_pids' \
     '--stall=[report when the job has been silent and stuck that long]:seconds:' \
     '--stall-kill[end the job after that report]' \
+    '--retry-status=[exit with this if running the command again can help]:status:' \
     '--slurm-job=[diagnose this Slurm job]:job id:' \
     '(- *)'{-h,--help}'[show the help]' \
     '(- *)--version[show the version]' \

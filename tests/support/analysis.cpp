@@ -3,7 +3,7 @@
 #include <random>
 #include <sstream>
 
-#include "diagnose/diagnose.h"
+#include "engine/engine.h"
 #include "rulebook/loader.h"
 
 namespace checkfail::test {
@@ -33,8 +33,8 @@ Findings read_log(std::string_view log, Reading reading) {
 }
 
 Diagnosis diagnose(std::string_view log, Reading reading) {
-  const Findings findings = read_log(log, reading);
-  return Analysis(built_in_rules(), findings).conclude();
+  Findings findings = read_log(log, reading);
+  return checkfail::diagnose(built_in_rules(), findings).diagnosis;
 }
 
 Event origin_of(std::string_view log) {

@@ -59,7 +59,9 @@ class Action(GitHubCase):
         self.assertIn(f"[checkfail](<{self.github.url}/acme/checkfail>)", self.only_comment(1))
         self.assertIn("up to date", self.run_steps(event, program=str(PROGRAMS / "checkfail-bot")))
         self.assertFalse((self.folder / "pwned").exists())
-        self.assertRegex((self.folder / "output").read_text(), r"^key=checkfail-bot-\w+-\w{32}\nfolder=/.*/checkfail-bot\n$")
+        self.assertRegex(
+            (self.folder / "output").read_text(), r"^key=checkfail-bot-\w+-\w{32}\nfolder=/.*/checkfail-bot\n$"
+        )
 
     def test_a_releases_program_runs_only_with_the_right_checksum(self):
         name = f"checkfail-1.2.3-linux-{platform.machine()}"
@@ -89,13 +91,17 @@ class Action(GitHubCase):
         self.assertEqual([line for line in lines if not re.search(r"""'"\$\w+/[\w/]+" \w+'$""", line)], [])
         self.assertEqual(len(lines), 4)
 
-    def test_the_documented_workflow_passes_actionlint(self):
-        workflow = re.search(r"```yaml\n(.*?)```", (SOURCE / "docs/bot.md").read_text(), re.DOTALL)[1]
+    def test_the_documented_workflows_pass_actionlint(self):
+        pages = (SOURCE / "docs/bot.md").read_text() + (SOURCE / "docs/ci.md").read_text()
+        documented = re.findall(r"```yaml\n(on:.*?)```", pages, re.DOTALL)
+        self.assertEqual(len(documented), 3)
         workflows = self.folder / ".github/workflows"
         workflows.mkdir(parents=True)
         (self.folder / ".git").mkdir()
         (self.folder / "action.yml").write_text(ACTION)
-        (workflows / "checkfail.yml").write_text(re.sub(r"uses: \S+", "uses: ./", workflow))
+        for index, workflow in enumerate(documented):
+            (workflows / f"{index}.yml").write_text(workflow.replace("OWNER/checkfail@REF", "./"))
+        shutil.copy(SOURCE / ".github/workflows/release.yml", workflows)
         ran = subprocess.run([ACTIONLINT], cwd=self.folder, capture_output=True, text=True, check=False)
         self.assertEqual(ran.returncode, 0, ran.stdout + ran.stderr)
 

@@ -71,6 +71,17 @@ for symbol in "_Z1f1A1BIS_S_E$levels" "_Z1fDp1CI1BIS_S_E${levels}E" "_Z1f1A1BIS_
     @     0x7f0123456789  $symbol"
 done
 
+reports "60,000 failed tests" '(.tests | length) == 50000 and (.notes[0] | test("left out 10000"))' < <(
+  echo '= FAILURES ='
+  seq 60000 | sed 's/.*/___ test_& ___\nE   ValueError: &/'
+)
+reports "2,000 different failures" '(.test_groups | length) == 1000' < <(
+  echo '= FAILURES ='
+  seq 2000 | sed 's/.*/___ test_& ___\nE   assert 0\n\ntest_a.py:&: AssertionError/'
+)
+refuses "deep XML" "nested too deeply" < <(echo '<testsuite>' && repeat '<a>' 50000000)
+refuses "an endless XML attribute" "over 16 MiB" < <(printf '<testsuite name="' && repeat a 300000000)
+
 deep() { printf %s "$1" && repeat '[' 50000000; }
 reports "deep JSON in a record" "$found" < <(printf '{"log": "%s", "a": ' "$crash" && repeat '[' 100000 && repeat ']' 100000 && echo '}')
 reports "deep JSON in a notebook" '.notes[0] | test("damaged")' < <(deep '{"cells": ')

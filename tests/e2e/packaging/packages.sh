@@ -12,8 +12,5 @@ check_tarball "$work"/packages/*.tar.gz
 check_deb "$work"/packages/*.deb
 
 pip=$(make_pip)
-"$pip" install --quiet scikit-build-core || skip "scikit-build-core, which makes the wheel, could not be downloaded"
-cmake --install "$build" --strip --prefix "$work/stage" >/dev/null
-"$pip" wheel --quiet --no-build-isolation --no-deps --wheel-dir "$work/packages" "$checkout" \
-  --config-settings cmake.source-dir=packaging/wheel --config-settings cmake.define.STAGE="$work/stage"
+"$checkout/tests/e2e/packaging/make_wheel.sh" "$build" "$pip" "$work/packages"
 check_wheel "$work"/packages/*.whl "$pip"

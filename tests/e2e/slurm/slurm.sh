@@ -74,6 +74,9 @@ command=$(jq -r .job.command report.json)
 checkfail --slurm-job "$failed" >report.txt
 says "the text names them too" "The origin is rank 2, on node3, GPU 0 at 0000:3b:00."
 [[ $(head -1 report.txt) == "cause ("* ]] || fail "the log's diagnosis does not come first" report.txt
+jq -nc --arg job "$failed" '{method: "initialize"}, {method: "tools/call", params: {name: "diagnose", arguments: {slurm_job: $job}}} |
+  {jsonrpc: "2.0", id: .method} + .' | checkfail mcp >report.txt
+says "so does the MCP server" "The origin is rank 2, on node3"
 refuses "not inside a Slurm allocation" probe --slurm
 SLURM_JOB_ID=$failed refuses "not a running job" probe --slurm --nodes node1
 refuses "specify a job id" --slurm-job '1;id'

@@ -166,5 +166,38 @@ TEST_CASE("a bare signal follows from an error line across a blank one", "[diagn
   CHECK(diagnosis.outcome == Outcome::unrecognized);
 }
 
+TEST_CASE("a traceback without its last line takes its message from nearby", "[diagnose]") {
+  const std::string frames =
+      "Traceback (most recent call last):\n  File \"a.py\", line 1, in main\n  File \"b.py\", line 2, in load\n";
+  for (const auto& [log, message] : std::vector<std::pair<std::string, std::string>>{
+           {"KeyError: 'label'\n\n" + frames, "KeyError: 'label'"},
+           {"Could not load the wombat\n" + frames, "Could not load the wombat"},
+           {"Loading\n" + frames + "    raise ValueError(\"the wombat has left\")\n",
+            "ValueError: the wombat has left"},
+           {frames + "ray.exceptions.RayTaskError(KeyError): ray::fit()\n",
+            "ray.exceptions.RayTaskError(KeyError): ray::fit()"},
+           {"Could not load the wombat\n" + frames + "KeyError: 'label'\n", "KeyError: 'label'"},
+           {"Loading\n" + frames, "File \"b.py\", line 2, in load"}}) {
+    CAPTURE(log);
+    CHECK(origin_of(log).message == message);
+  }
+  CHECK(origin_of("KeyError: 'label'\n\n" + frames).frames.size() == 2);
+}
+
+TEST_CASE("ComfyUI's error report is one exception with its frames", "[diagnose]") {
+  const Diagnosis diagnosis = diagnose(
+      "- **Exception Type:** KeyError\n- **Exception Message:** 'mask'\n## Stack Trace\n```\n"
+      "  File \"/ComfyUI/execution.py\", line 3, in execute\n    run()\n\n"
+      "  File \"/ComfyUI/custom_nodes/Masks/nodes.py\", line 9, in run\n    image['mask']\n```\n");
+  CHECK(diagnosis.origin->message == "KeyError: 'mask'");
+  CHECK(diagnosis.raised_by.name == "Masks");
+}
+
+TEST_CASE("an exception that is passed on as information is a failure only at the end", "[diagnose]") {
+  const std::string line = "[2025-01-23 10:26:28] [INFO] zoo.WombatError: it has left\n";
+  CHECK(diagnose(line).outcome == Outcome::unrecognized);
+  CHECK(diagnose(line + "step 1 loss 0.5\n").outcome == Outcome::no_failure);
+}
+
 }  // namespace
 }  // namespace checkfail::test

@@ -1,0 +1,201 @@
+"""Real runs of pytest and unittest: their output, their JUnit files, and the plug-in."""
+
+import re
+import sys
+
+import pytest
+from support import BIN, CHECKFAIL, FILL_DISK, report_of, run
+
+SUITE = f'''
+import logging, subprocess, sys, unittest, pytest
+
+def save():
+    """Never raises. RuntimeError: CUDA error: out of memory"""
+    {FILL_DISK}
+
+@pytest.fixture
+def model():
+    import a_module_that_nobody_has
+
+@pytest.mark.parametrize("name", ["a b", "c::d - e"])
+def test_save(name):
+    save()
+
+class TestNet:
+    def test_save_too(self):
+        save()
+
+    def test_accuracy(self):
+        logging.error("CUDA out of memory; retrying with a smaller batch")
+        assert 0.5 > 0.9
+
+def test_model(model):
+    pass
+
+def test_child():
+    subprocess.run([sys.executable, "child.py"], check=True)
+
+def test_passes():
+    print("RuntimeError: CUDA error: device-side assert triggered")
+
+@pytest.mark.skip(reason="RuntimeError: No CUDA GPUs are available")
+def test_skipped():
+    pass
+
+@pytest.mark.xfail(reason="CUDA out of memory")
+def test_expected():
+    raise RuntimeError("CUDA out of memory. Tried to allocate 2.00 GiB")
+'''
+SAVES = ["test_a.py::test_save[a b]", "test_a.py::test_save[c::d - e]", "test_a.py::TestNet::test_save_too"]
+BY_CAUSE = {
+    "resource.disk-full": sorted(SAVES),
+    "program.error": ["test_a.py::TestNet::test_accuracy"],
+    "python.module-missing": ["test_a.py::test_model"],
+    "build.cpu-only": ["test_a.py::test_child"],
+}
+
+
+@pytest.fixture
+def project(tmp_path):
+    (tmp_path / "test_a.py").write_text(SUITE)
+    (tmp_path / "child.py").write_text("raise AssertionError('Torch not compiled with CUDA enabled')")
+    return tmp_path
+
+
+def run_pytest(folder, *arguments, **variables):
+    return run(BIN / "pytest", *arguments, cwd=folder, **variables)
+
+
+def by_cause(report):
+    return {group["causes"][0]["id"]: sorted(group["tests"]) for group in report["test_groups"]}
+
+
+@pytest.mark.parametrize(
+    "options", ["", "-q", "-v --tb=short", "--tb=native", "-rA --xfail-tb --showlocals", "--color=yes", "-n2"]
+)
+def test_failures_are_grouped_by_cause_and_named(project, options):
+    report = report_of(stdin=run_pytest(project, *options.split()).stdout)
+    assert by_cause(report) == BY_CAUSE
+    assert report["headline"] == "6 tests failed, with 4 different errors"
+    assert report["causes"][0]["id"] == "resource.disk-full"
+    assert report["origin"]["user_frame"]["line"] == 6
+    assert report["origin"]["user_frame"]["code"] == FILL_DISK
+    child = next(group for group in report["test_groups"] if group["tests"] == ["test_a.py::test_child"])
+    assert child["causes"][0]["confidence"] == "possible"
+
+
+def test_a_runners_log_of_any_size_reads_the_same(project):
+    output = (
+        "Collecting a package\n" * 50000 + run_pytest(project).stdout + "##[error]Process completed with exit code 1.\n"
+    )
+    log = re.sub(r"(?m)^", "2026-03-01T10:00:00.1234567Z ", output).replace("\n", "\r\n")
+    assert by_cause(report_of("--status=1", stdin=log)) == BY_CAUSE
+
+
+@pytest.mark.parametrize("style", ["line", "no"])
+def test_the_summary_is_enough_without_tracebacks(project, style):
+    report = report_of(stdin=run_pytest(project, f"--tb={style}", "-k", "save", CI="true").stdout)
+    assert by_cause(report) == {"resource.disk-full": sorted(SAVES)}
+
+
+@pytest.mark.parametrize("options", ["-s -v", "-q -s", "-rA --xfail-tb"])
+def test_skips_and_expected_failures_are_no_failures(project, options):
+    ran = run_pytest(project, *options.split(), "-k", "passes or skipped or expected", "--junitxml=junit.xml")
+    assert ran.returncode == 0
+    assert report_of(stdin=ran.stdout)["outcome"] == "no-failure"
+    assert report_of(project / "junit.xml")["outcome"] == "no-failure"
+
+
+def test_only_the_same_command_takes_a_failure_back(project):
+    failed, passed = (run_pytest(project, "-k", name).stdout for name in ("save", "passes"))
+    assert by_cause(report_of(stdin=f"+ pytest tests/unit\n{failed}+ pytest tests/slow\n{passed}")) == {
+        "resource.disk-full": sorted(SAVES)
+    }
+    again = report_of(stdin=f"+ pytest tests/unit\n{failed}+ pytest tests/unit\n{passed}")
+    assert again["outcome"] == "no-failure"
+    assert "an earlier run failed" in again["headline"]
+
+
+def test_a_crash_after_the_tests_is_reported_too(project):
+    later = run(sys.executable, "-c", "bytearray(1 << 60)").stderr
+    report = report_of(stdin=run_pytest(project, "-k", "save").stdout + later)
+    assert by_cause(report) == {"resource.disk-full": sorted(SAVES), "memory.host-exhausted": []}
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_junit_file(project, encoding):
+    run_pytest(project, "--junitxml=junit.xml", "-o", "junit_logging=all")
+    file = project / "junit.xml"
+    file.write_text(file.read_text(), encoding=encoding, newline="\r\n")
+    report = report_of(file)
+    assert {cause: len(tests) for cause, tests in by_cause(report).items()} == {
+        cause: len(tests) for cause, tests in BY_CAUSE.items()
+    }
+    assert "test_a.TestNet.test_save_too" in report["tests"]
+    assert "No space left" in file.read_text(encoding=encoding).splitlines()[report["origin"]["line"] - 1]
+
+
+def test_unittest(tmp_path):
+    (tmp_path / "test_u.py").write_text(f'''
+import unittest
+class Suite(unittest.TestCase):
+    def test_save(self):
+        """Saves. ValueError: never."""
+        for index in range(2):
+            with self.subTest(index=index):
+                {FILL_DISK}
+    def test_equal(self):
+        self.assertEqual(1, 2)
+    @unittest.skip("RuntimeError: No CUDA GPUs are available")
+    def test_skipped(self): pass
+    @unittest.expectedFailure
+    def test_expected(self): raise MemoryError
+''')
+    (tmp_path / "test_v.py").write_text("import a_module_that_nobody_has")
+    assert by_cause(report_of(stdin=run(sys.executable, "-m", "unittest", "-v", cwd=tmp_path).stderr)) == {
+        "resource.disk-full": ["test_u.Suite.test_save (index=0)", "test_u.Suite.test_save (index=1)"],
+        "program.error": ["test_u.Suite.test_equal"],
+        "python.module-missing": ["unittest.loader._FailedTest.test_v"],
+    }
+    passed = run(sys.executable, "-m", "unittest", "-v", "-k", "skipped", "-k", "expected", "test_u", cwd=tmp_path)
+    assert report_of(stdin=passed.stderr)["outcome"] == "no-failure"
+
+
+def test_a_worker_that_segfaults(tmp_path):
+    (tmp_path / "test_a.py").write_text("import ctypes\ndef test_native():\n    ctypes.string_at(0)\n")
+    ran = run("sh", "-c", f"{BIN}/pytest -n1 --checkfail 2>&1", cwd=tmp_path)
+    assert ran.returncode == 1
+    assert "failed:  test_a.py::test_native" in ran.stdout
+    report = report_of(stdin=ran.stdout)
+    assert by_cause(report) == {"native.memory-error": ["test_a.py::test_native"]}
+    assert report["origin"]["user_frame"]["line"] == 3
+
+
+@pytest.mark.parametrize("options", ["", "-n2", "--tb=line"])
+def test_the_plugin_adds_the_groups_to_the_summary(project, options):
+    ran = run_pytest(project, "--checkfail", *options.split())
+    section = re.search(r"(?s)=+ checkfail =+\n(.*?)\n===", ran.stdout)[1]
+    assert ran.returncode == 1
+    assert section.startswith("6 tests failed, with 4 different errors\n\ncause (likely): A write failed")
+    assert all(test in section for tests in BY_CAUSE.values() for test in tests)
+    assert re.search(r"cause \(confirmed\): .*a_module_that_nobody_has", section)
+
+
+def test_the_plugin_does_nothing_unless_asked(project):
+    (project / "test_b.py").write_text("import sys\ndef test_it(): assert 'checkfail' not in sys.modules")
+    assert run_pytest(project, "test_b.py").returncode == 0
+    assert "= checkfail =" not in run_pytest(project).stdout
+    passing = run_pytest(project, "--checkfail", "test_b.py")
+    assert passing.returncode == 0
+    assert "= checkfail =" not in passing.stdout
+
+
+def test_the_plugin_survives_a_program_that_cannot_run(project):
+    CHECKFAIL.chmod(0o644)
+    try:
+        ran = run_pytest(project, "--checkfail")
+    finally:
+        CHECKFAIL.chmod(0o755)
+    assert ran.returncode == 1
+    assert "checkfail could not run" in ran.stdout
+    assert "5 failed, 1 passed" in ran.stdout
