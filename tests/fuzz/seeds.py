@@ -52,8 +52,10 @@ ignores = ["room"]
 
 
 TEST_RUNS = [
-    "= FAILURES =\n___ test_a ___\n>   f()\nE   KeyError: 3\n\na.py:1: KeyError\n--- Captured stderr call ---\n"
-    f"{TRACEBACK}= short test summary info =\nFAILED a.py::test_a - Key...\n= 1 failed in 0.1s =\n",
+    (
+        "= FAILURES =\n___ test_a ___\n>   f()\nE   KeyError: 3\n\na.py:1: KeyError\n--- Captured stderr call ---\n"
+        f"{TRACEBACK}= short test summary info =\nFAILED a.py::test_a - Key...\n= 1 failed in 0.1s =\n"
+    ),
     f"{'=' * 70}\nERROR: test_a (a.B)\n{'-' * 70}\n{TRACEBACK}\nRan 1 test in 0.1s\n\nFAILED (errors=1)\n",
     f"<testsuite><testcase name='a'><failure message='b'>{TRACEBACK}</failure><system-err>c</system-err></testcase></testsuite>",
 ]
