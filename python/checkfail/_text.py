@@ -48,8 +48,11 @@ def repeats_traceback(diagnosis: Diagnosis) -> bool:
     cause = diagnosis.cause
     if cause is None:
         return True
-    raised_by = diagnosis.json["origin"]["raised_by"] or {"kind": "project"}
-    return cause.id == "program.error" and (cause.confidence == "possible" or raised_by["kind"] == "project")
+    own = (diagnosis.json["origin"]["raised_by"] or {"kind": "project"})["kind"] == "project"
+    if cause.confidence != "possible":
+        return own and cause.id == "program.error"
+    # A guess at an error of plain Python, such as int("x"), is no better than the reader's.
+    return cause.id == "program.error" or (own and cause.owner == "program" and diagnosis.framework is None)
 
 
 def of_diagnosis(diagnosis: Diagnosis) -> str:

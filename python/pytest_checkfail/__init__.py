@@ -21,6 +21,8 @@ def pytest_terminal_summary(terminalreporter: Any, config: Any) -> None:
         from checkfail._pytest import summary_of
 
         text = summary_of(reports)
+    except SyntaxError:
+        text = "--checkfail needs Python 3.8 or later; run `checkfail run -- pytest` instead"
     except (Exception, KeyboardInterrupt) as error:  # noqa: BLE001 - it must not change the run's exit status
         text = f"checkfail could not run: {error!r}"
     terminalreporter.section("checkfail")

@@ -115,7 +115,17 @@ def test_an_errors_text_is_not_rendered(cell):
 
 
 @pytest.mark.parametrize(
-    "code", ["typo", "1 / 0", "1 +", "[][0]", "assert 1 > 2", "raise KeyboardInterrupt", "raise RuntimeError('my own')"]
+    "code",
+    [
+        "typo",
+        "1 / 0",
+        "1 +",
+        "[][0]",
+        "int('x')",
+        "assert 1 > 2",
+        "raise KeyboardInterrupt",
+        "raise RuntimeError('my own')",
+    ],
 )
 def test_it_is_quiet_where_the_traceback_says_it_all(cell, code):
     status, shown = cell(code)
