@@ -16,8 +16,25 @@
 namespace checkfail {
 namespace {
 
+namespace fs = std::filesystem;
+
+// Empty unless exactly one file of the workspace has a path that ends so.
+std::string only_file_ending_in(const fs::path& workspace, const std::string& ending) {
+  constexpr int max_entries = 200000;
+  std::string found;
+  std::error_code error;
+  fs::recursive_directory_iterator entry(workspace, fs::directory_options::skip_permission_denied, error);
+  for (int seen = 0; !error && entry != fs::recursive_directory_iterator(); entry.increment(error)) {
+    const std::string name = entry->path().filename();
+    if (name.starts_with('.') || name.ends_with("-packages")) entry.disable_recursion_pending();
+    const bool fits = entry->path().native().ends_with("/" + ending);
+    if (++seen > max_entries || (fits && !found.empty())) return "";
+    if (fits) found = entry->path();
+  }
+  return found;
+}
+
 std::string path_in_workspace(const std::string& file) {
-  namespace fs = std::filesystem;
   std::error_code error;
   const std::string variable = environment_variable("GITHUB_WORKSPACE");
   const fs::path workspace = fs::canonical(variable.empty() ? "." : variable, error);
@@ -28,6 +45,10 @@ std::string path_in_workspace(const std::string& file) {
                : "";
   };
   if (fs::exists(file, error)) return inside(file);
+  // A relative path is from wherever the job ran, which may be a subdirectory.
+  if (const std::string found = fs::path(file).is_relative() ? only_file_ending_in(workspace, file) : "";
+      !found.empty())
+    return inside(found);
   // In a container or another job the checkout has another root, so the longest ending that names a file is taken.
   std::string rest = file;
   std::ranges::replace(rest, '\\', '/');

@@ -61,7 +61,10 @@ void EventList::add(Event&& event) {
     by_last_order_.erase(entry.last_order);
     entry.last_order = event.order;
     by_last_order_[event.order] = &entry;
-    ++kept.count;
+    // An exception that was printed above its frames comes a second time, with them.
+    const bool same =
+        event.file == kept.file && event.line == kept.line && kept.frames.empty() && !event.frames.empty();
+    kept.count += same ? 0 : 1;
     if (!kept.rank_reports.empty())
       tally(event, needs_matching ? event.matches : matcher_.match_event(event, worded), kept);
     if (event.rank && kept.ranks.size() < max_ranks) kept.ranks.insert(*event.rank);
@@ -71,6 +74,7 @@ void EventList::add(Event&& event) {
     if (kept.frames.empty() && !event.frames.empty()) {
       kept.frames = std::move(event.frames);
       kept.frames_omitted = event.frames_omitted;
+      kept.code = std::move(event.code);
       kept.chain = event.chain;
       kept.matches = matcher_.match_event(kept, worded);
     }

@@ -6,7 +6,9 @@
 #include <utility>
 
 #include "collect/event_list.h"
+#include "input/prefixes.h"
 #include "parse/parser.h"
+#include "parse/pytest_traceback.h"
 #include "text/strings.h"
 #include "text/utf8.h"
 
@@ -19,6 +21,7 @@ constexpr std::size_t max_test_failure_bytes = 16UL << 20U;
 constexpr std::size_t max_test_lines = 1000;  // At each end of a traceback, and at the end of a test's output.
 constexpr std::size_t max_test_line_bytes = 4096;
 constexpr std::size_t max_test_name_bytes = 500;
+constexpr std::size_t max_verdict_bytes = 16;  // "Failed", "SEGFAULT": such a message says less than the output.
 constexpr std::ptrdiff_t max_test_events = 20;
 
 class SectionListener : public Listener {
@@ -48,12 +51,12 @@ std::string function_of(const std::string& test) {
   return match ? std::string(match[1]) : "";
 }
 
-// Tests fail alike if the same line raised the same error, numbers aside.
+// Tests fail alike if the same line raised the same error, numbers aside. Without a line, they may be all that differs.
 std::string key_of(const TestFailure& failure) {
   std::string key;
   for (const Event& event : failure.events) {
     std::string message = first_line(event);
-    std::erase_if(message, is_digit);
+    if (!event.frames.empty()) std::erase_if(message, is_digit);
     key += clip(message, 400);
     if (!event.frames.empty()) key += fmt::format("|{}:{}", event.frames[0].file, event.frames[0].line);
   }
@@ -85,12 +88,13 @@ const Event* error_elsewhere(const TestFailure& failure, const std::vector<Event
   std::string_view words = stated.message;
   if (words.ends_with("...")) words.remove_suffix(3);
   const std::string function = function_of(failure.tests[0]);
-  const auto found = std::ranges::find_if(events, [&](const Event& event) {
+  const auto fits = [&](const Event& event) {
     if (event.file != stated.file || event.line >= stated.line) return false;
     if (event.kind == EventKind::exception) return !failure.silent && event.message.starts_with(words);
     return std::ranges::count(event.frames, function, &Frame::function) > 0;
-  });
-  return found == events.end() ? nullptr : &*found;
+  };
+  // The start of a message can fit several tests' errors.
+  return std::ranges::count_if(events, fits) == 1 ? &*std::ranges::find_if(events, fits) : nullptr;
 }
 
 }  // namespace
@@ -137,8 +141,22 @@ std::vector<Event> TestCollector::parse(const std::vector<Line>& lines) const {
   std::vector<Event> events = listener.events.take();
   if (std::ssize(events) > max_test_events)
     events.erase(events.begin() + max_test_events / 2, events.end() - max_test_events / 2);
-  for (Event& event : events) event.file = file_;
+  for (Event& event : events) {
+    event.file = file_;
+    ignore_expected_text(event);
+  }
   return events;
+}
+
+void TestCollector::ignore_expected_text(Event& event) const {
+  const std::vector<std::string_view> lines = split(event.message, '\n');
+  const auto comparison = std::ranges::find_if(
+      lines, [&](std::string_view line) { return matcher_.book().is_line(LineKind::comparison, line); });
+  if (comparison == lines.end()) return;
+  Event before = event;
+  before.message.resize(static_cast<std::size_t>(comparison->data() - event.message.data()));
+  if (before.message.empty()) before.message = before.exception_type = "AssertionError";
+  event.matches = matcher_.match_event(before);
 }
 
 Event TestCollector::stated_error(std::string_view message, std::int64_t number) const {
@@ -149,27 +167,38 @@ Event TestCollector::stated_error(std::string_view message, std::int64_t number)
   Event event{.kind = EventKind::fatal, .message = std::string(trim(message)), .file = file_, .order = 1};
   event.line = event.first_line = event.last_line = event.last_seen = number;
   if (!matcher_.book().is_line(LineKind::quoted, message)) event.matches = matcher_.match_event(event);
+  ignore_expected_text(event);
   return event;
 }
 
 void TestCollector::end() {
-  static const Pattern worker(R"(^\[gw\d+\] )");
+  static const Pattern aside(R"(^\[gw\d+\] |^-+ \w.* -+$)");  // The worker's name, and plug-ins' footers.
   if (!open_) return;
   Open test = std::move(*open_);
   open_.reset();
   std::vector<Line> lines = std::move(test.start);
   std::ranges::move(test.rest, std::back_inserter(lines));
-  std::erase_if(lines, [](const Line& line) { return worker.matches(line.text); });
+  std::erase_if(lines, [](const Line& line) { return aside.matches(line.text); });
   const auto words = std::ranges::find_if(lines, [](const Line& line) { return !trim(line.text).empty(); });
   const Line stated = words != lines.end() ? *words : Line{test.message, test.line};
   if (matcher_.book().is_line(LineKind::subtests_failed, stated.text)) return;
 
+  lines = without_source_listings(std::move(lines));
   // A heading tells the parser that an `E` line is an error, even with no frame before it.
   lines.insert(lines.begin(), {"___ test ___", test.line, stated.stream, stated.rank});
-  TestFailure failure{.events = parse(without_source_listings(std::move(lines))),
-                      .output = parse({test.output.begin(), test.output.end()})};
+  std::vector<Line> printed = take_assertion_message(lines);
+  for (Line& line : printed) strip_prefixes(line, true);
+  std::ranges::move(test.output, std::back_inserter(printed));
+  TestFailure failure{.events = parse(lines), .output = parse(printed)};
   std::erase_if(failure.events, [](const Event& event) { return event.kind == EventKind::line; });
   std::erase_if(failure.output, [](const Event& event) { return event.handled || event.retried || event.ignored; });
+  // A runner whose tests are programs, such as CTest, has only their output.
+  const auto ended_it = [](const Event& event) {
+    return event.kind != EventKind::line && event.kind != EventKind::error;
+  };
+  if (failure.events.empty() && trim(stated.text).size() <= max_verdict_bytes &&
+      std::ranges::any_of(failure.output, ended_it))
+    failure.events = std::exchange(failure.output, {});
   if (failure.events.empty()) {
     const std::string& message = test.message.empty() ? stated.text : test.message;
     failure.silent = trim(message).empty();
@@ -223,6 +252,10 @@ void TestCollector::forget_before(std::int64_t number) {
 void TestCollector::finish(Findings& findings) {
   for (Test& test : tests_) failures_[test.failure].tests.push_back(std::move(test.name));
   std::erase_if(failures_, [](const TestFailure& failure) { return failure.tests.empty(); });
+  // Without headings, as with `--tb=line`, the tests' errors are among the log's own.
+  if (!failures_.empty()) {
+    for (Event& event : findings.events) ignore_expected_text(event);
+  }
   for (TestFailure& failure : failures_) {
     if (failure.events.size() > 1 || !failure.events[0].frames.empty()) continue;
     if (const Event* error = error_elsewhere(failure, findings.events)) {

@@ -54,6 +54,7 @@ class TestCollector : public TestListener {
   };
 
   std::vector<Event> parse(const std::vector<Line>& lines) const;
+  void ignore_expected_text(Event& event) const;
   Event stated_error(std::string_view message, std::int64_t number) const;
   void add(const std::string& name, std::int64_t number, TestFailure failure);
 

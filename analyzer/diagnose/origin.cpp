@@ -51,8 +51,16 @@ std::optional<Choice> best_weak_claim(const Claims& claims) {
       claims.event(*words).line <= claims.event(*ending).line)
     return Choice{*words, "it is the last line that tells of a failure before the exit status"};
   if (ending) return Choice{*ending, "it says that something failed, and nothing says what"};
-  if (const EventIndex stack = earliest_with(claims, Claim::fragment))
+  if (const EventIndex stack = earliest_with(claims, Claim::fragment)) {
+    // A report often opens with its error. The work that follows it is then the log from its start.
+    const EventIndex title = claims.earliest([&](std::size_t i) {
+      const Judgement& quoted = claims.judgement(i);
+      return claims.event(i).line == 1 && claims.event(i).file == claims.event(*stack).file &&
+             may_be_quotation(claims.event(i)) && quoted.specific() && quoted.role == Role::origin;
+    });
+    if (title) return Choice{*title, "the text opens with this error, and ends in a stack trace without one"};
     return Choice{*stack, "the text contains only a stack trace"};
+  }
   if (words) return Choice{*words, "the log's last words tell of a failure"};
   return std::nullopt;
 }

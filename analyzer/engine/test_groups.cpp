@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <functional>
 #include <map>
 #include <set>
 
@@ -55,8 +56,8 @@ std::string cause_key(const Analysis& analysis, const Diagnosis& diagnosis) {
   const std::string& error = diagnosis.fingerprint_parts.at(0);
   if (cause == nullptr || !has_known_cause(analysis)) {
     // Assertions and the like read the same wherever they fail, so only their line tells them apart.
-    const Frame frame = diagnosis.user_frame.value_or(Frame());
-    return fmt::format("{}|{}:{}", error, frame.file, frame.line);
+    const std::optional<Frame>& frame = diagnosis.user_frame;
+    return frame ? fmt::format("{}|{}:{}", error, frame->file, frame->line) : first_line(*diagnosis.origin);
   }
   if (cause->confidence == Confidence::possible || cause->fixes.empty()) return fmt::format("{}|{}", cause->id, error);
   std::string advice = cause->fixes[0].text;

@@ -16,14 +16,13 @@ const Json& account_of(const Json& post) {
 }
 
 Comment comment_of(const Json& json) {
-  static const Pattern bot_name(R"((?i)\[bot\]$|(?:^|[-_.])(?:ro)?bot$|^(?:github-actions|stale)$)");
   const std::string author = text_at(account_of(json), "login");
   const std::string role = either_text(json, "authorAssociation", "author_association");
   return {.author = author,
           .body = text_at(json, "body"),
           .url = either_text(json, "html_url", "url"),
           .by_maintainer = role == "OWNER" || role == "MEMBER" || role == "COLLABORATOR",
-          .by_bot = child(account_of(json), "is_bot") == true || bot_name.matches(author)};
+          .by_bot = child(account_of(json), "is_bot") == true};
 }
 
 }  // namespace

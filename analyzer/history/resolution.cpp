@@ -26,8 +26,12 @@ Comment excerpt_of(Comment comment) {
   return comment;
 }
 
+bool is_automatic(const Comment& comment, const Rulebook& book) {
+  return comment.by_bot || is_listed(book, "bot-account", comment.author);
+}
+
 bool abandons(const Comment& comment, const Rulebook& book) {
-  return (comment.by_bot || comment.by_maintainer) && says(book, "says-abandoned", comment.body);
+  return (is_automatic(comment, book) || comment.by_maintainer) && says(book, "says-abandoned", comment.body);
 }
 
 bool closed_as_unsolved(const IssueHistory& issue) {
@@ -47,7 +51,7 @@ const Comment* answer_in(const IssueHistory& issue, const Rulebook& book) {
     const bool reporter = !issue.reporter.empty() && comment->author == issue.reporter;
     const auto does = [&](std::string_view table) { return says(book, table, comment->body); };
     if (abandons(*comment, book)) return nullptr;
-    if (comment->by_bot) continue;
+    if (is_automatic(*comment, book)) continue;
     if (!reporter && !comment->by_maintainer) {
       // The reporter may be thanking this stranger, whose words are not quoted.
       if (does("says-advice")) confirmed = false;

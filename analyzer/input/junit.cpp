@@ -74,13 +74,16 @@ class JunitReader {
     if (++depth_ > max_element_depth) XML_StopParser(parser_.get(), 0);
     if (element == "testcase") {
       const std::string suite = attribute(attributes, "classname");
-      test_ = (suite.empty() ? "" : suite + ".") + attribute(attributes, "name");
+      const std::string name = attribute(attributes, "name");
+      test_ = suite.empty() || suite == name ? name : fmt::format("{}.{}", suite, name);
       case_depth_ = depth_;
-      failed_ = false;
+      failed_ = skipped_ = false;
     }
     // Deeper elements belong to an attempt that was retried, such as Surefire's <flakyFailure>.
     if (case_depth_ == 0 || depth_ != case_depth_ + 1) return;
-    if (element == "failure" || element == "error") {
+    skipped_ = skipped_ || element == "skipped";
+    // An expected failure can have both. An error is pytest's in the teardown of a skipped test.
+    if ((element == "failure" && !skipped_) || element == "error") {
       visitor_.failure(test_, attribute(attributes, "message"), line());
       failed_ = reading_ = true;
     } else if (failed_ && (element == "system-out" || element == "system-err")) {
@@ -117,6 +120,7 @@ class JunitReader {
   int depth_ = 0;
   int case_depth_ = 0;
   bool failed_ = false;
+  bool skipped_ = false;
   bool reading_ = false;
 };
 

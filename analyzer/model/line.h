@@ -23,7 +23,8 @@ enum class LineKind {
   diverged,
   finite,
   advice,
-  subtests_failed
+  subtests_failed,
+  comparison
 };
 
 // A line as its program printed it, with prefixes and escaping removed. One input line can produce several.

@@ -30,29 +30,6 @@ std::string heading_of(std::string_view id) {
   return colons.replace_all(id.substr(0, parameters), ".").append(id.substr(parameters));
 }
 
-bool is_pointed_at(const Line& line) {
-  return line.quoted || line.text.starts_with('>');
-}
-
-// Replaces the listing from `first` to the end with its place, its failing line and its error.
-void shorten_listing(std::vector<Line>& lines, std::size_t first, Line place) {
-  static const Pattern error(R"(^E(?: {3}|\s*$))");
-  static const Pattern carets(R"(^\s+[\^~]+\s*$)");
-  const std::vector<Line> listing(lines.begin() + static_cast<std::ptrdiff_t>(first), lines.end());
-  lines.resize(first);
-  const auto first_error = std::ranges::find_if(listing, [](const Line& line) { return error.matches(line.text); });
-  const auto pointed = std::find_if(std::make_reverse_iterator(first_error), listing.rend(), is_pointed_at);
-  if (!listing.empty()) place.number = listing.front().number;
-  lines.push_back(std::move(place));
-  if (pointed != listing.rend()) {
-    Line& code = lines.emplace_back(*pointed);
-    code.text = code.text.starts_with('>') ? " " + code.text.substr(1) : "  " + code.text;
-    if (pointed.base() != first_error && carets.matches(pointed.base()->text)) lines.push_back(*pointed.base());
-  }
-  std::copy_if(first_error, listing.end(), std::back_inserter(lines),
-               [](const Line& line) { return error.matches(line.text); });
-}
-
 }  // namespace
 
 bool TestOutput::take(const Line& line) {
@@ -127,6 +104,7 @@ bool TestOutput::read_summary(const Line& line) {
   // Without a test's name it is a file that could not be collected, or else any program's line.
   if (!match || (match.named("test").empty() && part_ != Part::summary)) return false;
   if (in_test()) enter(Part::summary);
+  if (part_ == Part::summary && summary_ == 0) summary_ = line.number;
   const std::string subtest = match.named("subtest").empty() ? "" : fmt::format(" {}", match.named("subtest"));
   listener_.summary({std::string(match.named("id")) + subtest, heading_of(match.named("id")) + subtest,
                      std::string(match.named("message")), line.number});
@@ -189,10 +167,11 @@ void TestOutput::end_session(std::int64_t last, bool finished, bool failed) {
   const bool accounted_for = finished && !aborted_ && (first_test_ > 0 || !failed);
   if (spans_.size() < max_test_spans) {
     if (accounted_for) spans_.push_back({start_ > 0 ? start_ : earliest_, last, start_ > 0});
-    if (first_test_ > 0 && !aborted_) spans_.push_back({first_test_, last, true});
+    const std::int64_t reports = first_test_ > 0 ? first_test_ : summary_;
+    if (reports > 0 && !aborted_) spans_.push_back({reports, last, true});
   }
   earliest_ = last + 1;
-  start_ = first_test_ = 0;
+  start_ = first_test_ = summary_ = 0;
   inner_sessions_ = 0;
   unittest_ = aborted_ = false;
 }
@@ -200,24 +179,6 @@ void TestOutput::end_session(std::int64_t last, bool finished, bool failed) {
 std::vector<TestSpan> TestOutput::finish() {
   end_session(last_, false, false);
   return std::move(spans_);
-}
-
-std::vector<Line> without_source_listings(std::vector<Line> traceback) {
-  static const Pattern place(R"(^(\S+\.\w+:\d+:)(?: [\w.]+)?\s*$)");
-  static const Pattern boundary(R"(^(?:_ ){3}|^During handling of the above|^The above exception was|^\S+:\d+: in )");
-  std::vector<Line> lines;
-  std::size_t listing = 0;
-  for (Line& line : traceback) {
-    if (const Match match = place.find(line.text)) {
-      line.text = std::string(match[1]);
-      shorten_listing(lines, listing, std::move(line));
-      listing = lines.size();
-    } else {
-      if (boundary.matches(line.text)) listing = lines.size() + 1;
-      lines.push_back(std::move(line));
-    }
-  }
-  return lines;
 }
 
 }  // namespace checkfail

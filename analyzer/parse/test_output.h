@@ -2,8 +2,6 @@
 
 #include <array>
 #include <cstdint>
-#include <functional>
-#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -90,15 +88,12 @@ class TestOutput {
   std::int64_t start_ = 0;       // Of the session, if the runner printed it.
   std::int64_t earliest_ = 1;    // Where it can have begun otherwise.
   std::int64_t first_test_ = 0;  // The heading of its first failed test.
+  std::int64_t summary_ = 0;     // Its first summary line.
   std::int64_t last_ = 0;
   int inner_sessions_ = 0;  // Those that a test itself ran.
   bool after_rule_ = false;
   bool unittest_ = false;
   bool aborted_ = false;
 };
-
-// pytest's default traceback lists each function's source, and then gives its place. Returns the same as `--tb=short`
-// prints it: the place, the line that failed, and the error. Other lines stay as they are.
-std::vector<Line> without_source_listings(std::vector<Line> traceback);
 
 }  // namespace checkfail

@@ -18,13 +18,21 @@ namespace {
 using Places = std::vector<std::uint32_t>;
 constexpr std::uint32_t no_offset = std::numeric_limits<std::uint32_t>::max();  // For an unmatched group.
 
+// RE2 2022 takes the common first byte of alternatives for a character, and then searches for its UTF-8 encoding. So
+// one that is not ASCII is never found. An empty first item turns that search off.
+std::string without_prefix_search(const std::string& source) {
+  const bool ascii = std::ranges::none_of(source, [](unsigned char c) { return c > 0x7F; });
+  return ascii ? source : "x{0}(?:" + source + ")";
+}
+
 }  // namespace
 
 // A compiled pattern, with the ids under which its results are cached.
 class CompiledPattern {
  public:
   explicit CompiledPattern(const std::string& source)
-      : key_(digit_blind(source) == source ? Memo::Key::shape : Memo::Key::text), expression_(source, byte_options()) {
+      : key_(digit_blind(source) == source ? Memo::Key::shape : Memo::Key::text),
+        expression_(without_prefix_search(source), byte_options()) {
     group_count_ = std::max(expression_.NumberOfCapturingGroups(), 0) + 1;
     names_.assign(expression_.CapturingGroupNames().begin(), expression_.CapturingGroupNames().end());
   }

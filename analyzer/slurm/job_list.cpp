@@ -82,7 +82,9 @@ std::vector<JobRecord> find_jobs(const std::string& ids) {
 std::vector<JobRecord> find_jobs_since(std::int64_t since, bool all_users, const std::string& nodes) {
   // sacct takes local time, and reads the start of 1970 as no time at all.
   constexpr std::int64_t earliest = 2L * 86400;
-  const std::tm start = fmt::localtime(static_cast<std::time_t>(std::max(since, earliest)));
+  const auto seconds = static_cast<std::time_t>(std::max(since, earliest));
+  std::tm start{};
+  localtime_r(&seconds, &start);
   // Without --duplicates, an attempt that a node's failure ended is hidden by the one that followed it.
   std::vector<std::string> selection{fmt::format("--starttime={:%Y-%m-%dT%H:%M:%S}", start), "--endtime=now",
                                      "--duplicates", all_users ? "--allusers" : "--uid=" + std::to_string(getuid())};

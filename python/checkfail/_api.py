@@ -12,7 +12,7 @@ from checkfail._program import run
 from checkfail._results import Diagnosis, ProbeReport
 
 # Such a string is a mistyped path far more often than a log, and "no failure" would be a wrong answer to that.
-LOOKS_LIKE_PATH = re.compile(r"[^\s:]*/[^\s:]*|[^\s:]+\.(?:log|out|err|txt|xml|gz|zip|ipynb)")
+LOOKS_LIKE_PATH = re.compile(r"[^\s:]*/[^\s:]*|[^:\n]+\.(?:log|out|err|txt|xml|gz|zip|ipynb)")
 
 
 def is_path(source: object) -> bool:
@@ -40,7 +40,7 @@ def diagnose(
     *,
     crashed_here: bool | None = None,
     status: int | None = None,
-    rules: Sequence[str | os.PathLike[str]] = (),
+    rules: str | os.PathLike[str] | Sequence[str | os.PathLike[str]] = (),
     timeout: float | None = None,
 ) -> Diagnosis:
     """Diagnoses a log's text, a log file or directory, or an exception.
@@ -53,7 +53,8 @@ def diagnose(
         is_exception = isinstance(source, BaseException)
         here = is_exception if crashed_here is None else crashed_here
         flags = environment_flags() if here else ["--no-probe"]
-        flags += [f"--rules={os.fspath(folder)}" for folder in rules]
+        folders = [rules] if isinstance(rules, (str, os.PathLike)) else rules
+        flags += [f"--rules={os.fspath(folder)}" for folder in folders]
         flags += [f"--status={status}"] if status else []
         if is_path(source) and isinstance(source, (str, os.PathLike)):
             return Diagnosis.from_json(run([*flags, os.path.abspath(os.path.expanduser(source))], b"", timeout))

@@ -11,6 +11,13 @@
 namespace checkfail::bot {
 namespace {
 
+// By the tracker, or by the project's settings.
+bool is_declared_bot(const Post& post, const Settings& settings) {
+  const std::string login = lowered(post.author);
+  return post.by_bot ||
+         std::ranges::any_of(settings.bots, [&](const std::string& name) { return lowered(name) == login; });
+}
+
 Match find_marker(std::string_view body) {
   static const Pattern first_line(R"(^<!-- checkfail-bot (\d+)(?: fingerprint=([\w-]+))?[^>\n]*-->)");
   return first_line.find(body);
@@ -44,7 +51,7 @@ bool only_asks_for_more(const Post& post, const Rulebook& book) {
 const Post* maintainers_last_word(const Thread& thread, const Project& project, Tracker& tracker) {
   for (auto post = thread.others.rbegin(); post != thread.others.rend(); ++post) {
     const bool reporting = post->author == thread.issue.opening.author && !is_command(post->body);
-    const bool automatic = is_bot(*post, project.settings) || has_marker(post->body);
+    const bool automatic = is_bot(*post, project) || has_marker(post->body);
     if (reporting || automatic || only_asks_for_more(*post, project.rules->book)) continue;
     if (is_by_maintainer(*post, thread.issue, tracker)) return &*post;
   }
@@ -120,19 +127,15 @@ bool is_command(std::string_view body) {
   return trim(lines.front()) == "/checkfail" || trim(lines.back()) == "/checkfail";
 }
 
-bool is_bot(const Post& post, const Settings& settings) {
-  static const Pattern usual_name(R"(\[bot\]$|(?:^|[-_.])(?:ro)?bot$|^(?:renovate|dependabot)$)");
-  const std::string login = lowered(post.author);
-  return post.by_bot || usual_name.matches(login) ||
-         std::any_of(settings.bots.begin(), settings.bots.end(),
-                     [&](const std::string& name) { return lowered(name) == login; });
+bool is_bot(const Post& post, const Project& project) {
+  return is_declared_bot(post, project.settings) || history::is_listed(project.rules->book, "bot-account", post.author);
 }
 
 ResponsePolicy response_policy(const Thread& thread, bool commanded, const Project& project, Tracker& tracker) {
   const Settings& settings = project.settings;
   const Issue& issue = thread.issue;
   if (issue.pull_request) return {"it is a pull request"};
-  if (is_bot(issue.opening, settings)) return {"a bot opened it"};
+  if (is_bot(issue.opening, project)) return {"a bot opened it"};
   if (issue.locked) return {"it is locked"};
   if (!thread.own.empty() && has_newer_marker(thread.own[0].body))
     return {"its comment is from a newer checkfail-bot; upgrade this one"};
@@ -152,7 +155,7 @@ history::IssueHistory read_history(const Thread& thread, const Settings& setting
   const Issue& issue = thread.issue;
   history::IssueHistory history{issue.closed, issue.state_reason, issue.labels, issue.opening.author};
   for (const Post& post : thread.others) {
-    const bool automatic = is_bot(post, settings) || has_marker(post.body);
+    const bool automatic = is_declared_bot(post, settings) || has_marker(post.body);
     const bool maintainer =
         post.by_maintainer || (issue.closed && !automatic && is_by_maintainer(post, issue, tracker));
     history.comments.push_back({post.author, post.body, post.url, maintainer, automatic});

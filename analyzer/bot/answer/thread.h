@@ -31,7 +31,7 @@ std::string fingerprint_in_marker(std::string_view body);
 // Whether its first or last line is "/checkfail".
 bool is_command(std::string_view body);
 
-bool is_bot(const Post& post, const Settings& settings);
+bool is_bot(const Post& post, const Project& project);
 
 struct ResponsePolicy {
   std::string stand_down;  // Why the bot must skip the issue; empty if it may respond.

@@ -76,8 +76,8 @@ Format python_format() {
                     Extent::paragraph}},
       .introductions = {":$", R"(\(note: full exception trace is shown [^\n]*\)$)"},
       .markers = {{R"(Traceback \(most recent call last\))", Mark::traceback},
-                  {R"(^_{3,} \S.* _{3,}$)", Mark::traceback},
-                  {R"(^Stack Trace\s*$)", Mark::traceback_after},  // ComfyUI's error report.
+                  {R"(^_{3,} \S.* _{3,}$|^Traceback:$)", Mark::traceback},  // pytest and Streamlit.
+                  {R"(^Stack Trace\s*$)", Mark::traceback_after},           // ComfyUI's error report.
                   {group_bar + "(?:During handling of the above exception|The above exception was the direct cause)",
                    Mark::chained},
                   {R"(^\s*(?:Exception ignored (?:in|on|while)|Error in atexit\._run_exitfuncs))", Mark::ignored},

@@ -70,7 +70,13 @@ def test_a_step_that_succeeds_is_left_alone(runner):
 
 @pytest.mark.parametrize(
     ("file", "place"),
-    [("/app/pkg/train.py", "file=pkg/train.py,line=2,"), ("/etc/passwd", ""), ("../summary", ""), ("/app/gone.py", "")],
+    [
+        ("/app/pkg/train.py", "file=pkg/train.py,line=2,"),
+        ("train.py", "file=pkg/train.py,line=2,"),
+        ("/etc/passwd", ""),
+        ("../summary", ""),
+        ("/app/gone.py", ""),
+    ],
 )
 def test_an_annotation_names_only_a_file_of_the_repository(runner, file, place):
     (runner.workspace / "pkg").mkdir()

@@ -25,6 +25,7 @@ def test_text_and_paths(tmp_path, monkeypatch):
         assert (result.outcome, result.cause.id, result.cause.confidence) == ("diagnosed", "build.cpu-only", "likely")
         assert (result.origin.line, result.origin.user_frame.code, result.retry) == (4, "step()", False)
         assert str(result).startswith(result.headline)
+    assert "nowhere" in checkfail.diagnose(log, rules="nowhere").error
     assert checkfail.diagnose(b"run").outcome == "no-failure"
     assert checkfail.diagnose("all is well", status=137).outcome != "no-failure"
 
@@ -46,7 +47,7 @@ def test_an_exception_is_checked_against_this_environment():
 
 @pytest.mark.parametrize(
     ("source", "reason"),
-    [("logs/missing.log", "cannot open it"), (None, "not NoneType"), (b"\0\1\2\3" * 99, "not text")],
+    [("my logs/missing.log", "cannot open it"), (None, "not NoneType"), (b"\0\1\2\3" * 99, "not text")],
 )
 def test_bad_input_is_a_result_and_not_an_exception(source, reason):
     result = checkfail.diagnose(source)

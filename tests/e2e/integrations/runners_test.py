@@ -1,5 +1,6 @@
 """Real runs of pytest and unittest: their output, their JUnit files, and the plug-in."""
 
+import os
 import re
 import sys
 
@@ -159,6 +160,52 @@ class Suite(unittest.TestCase):
     }
     passed = run(sys.executable, "-m", "unittest", "-v", "-k", "skipped", "-k", "expected", "test_u", cwd=tmp_path)
     assert report_of(stdin=passed.stderr)["outcome"] == "no-failure"
+
+
+@pytest.mark.parametrize("options", ["", "--tb=native", "--tb=no"])
+def test_what_a_test_expected_is_not_its_error(tmp_path, options):
+    (tmp_path / "test_a.py").write_text("""
+import unittest, pytest
+LOST = "CUDA error: uncorrectable ECC error encountered"
+def test_text():
+    assert LOST in "all good"
+def test_labelled():
+    assert LOST == "all good", "the log"
+def test_match():
+    with pytest.raises(RuntimeError, match=LOST):
+        raise RuntimeError("something else")
+class Suite(unittest.TestCase):
+    def test_in(self):
+        self.assertIn(LOST, "all good")
+""")
+    report = report_of(stdin=run_pytest(tmp_path, *options.split(), CI="true").stdout)
+    assert report["headline"] == "4 tests failed, with 4 different errors"
+    assert {cause["id"] for group in report["test_groups"] for cause in group["causes"][:1]} <= {"program.error"}
+
+
+def test_a_childs_log_in_an_assertion_and_doctests(tmp_path):
+    (tmp_path / "test_a.py").write_text("""
+import subprocess, sys
+def test_child():
+    done = subprocess.run([sys.executable, "-c", "bytearray(1 << 60)"], capture_output=True, text=True)
+    assert done.returncode == 0, "".join(f"[rank1]: {line}" for line in done.stderr.splitlines(True))
+def add():
+    '>>> 1 + 2\\n4'
+def load():
+    '>>> import a_module_that_nobody_has'
+""")
+    output = run_pytest(tmp_path, "--doctest-modules", "--junitxml=junit.xml").stdout
+    groups = {group["tests"][0].split("::")[1]: group for group in report_of(stdin=output)["test_groups"]}
+    assert groups["test_child"]["causes"][0]["id"] == "memory.host-exhausted"
+    assert groups["test_child"]["origin"]["rank"] == 1
+    assert groups["test_a.load"]["causes"][0]["id"] == "python.module-missing"
+    assert groups["test_a.add"]["origin"]["message"] == "DocTestFailure: Expected: 4 Got: 3"
+
+
+def test_ctests_junit_file(tmp_path):
+    (tmp_path / "CTestTestfile.cmake").write_text(f'add_test(big {sys.executable} -c "bytearray(1 << 60)")')
+    run("ctest", "--output-junit", "junit.xml", cwd=tmp_path, PATH=os.environ["PATH"])
+    assert by_cause(report_of(tmp_path / "junit.xml")) == {"memory.host-exhausted": ["big"]}
 
 
 def test_a_worker_that_segfaults(tmp_path):

@@ -69,7 +69,7 @@ TEST_CASE("JUnit XML of other tools", "[collect]") {
   const std::string cases =
       "<testcase classname='Net' name='flaky'><flakyFailure message='MemoryError'><system-err>MemoryError"
       "</system-err></flakyFailure></testcase>\n"
-      "<testcase classname='Net' name='skipped'><skipped message='MemoryError'/></testcase>\n"
+      "<testcase classname='Net' name='skipped'><skipped/><failure message='MemoryError'/></testcase>\n"
       "<testcase classname='Net' name='bare'><failure message='" +
       ecc_error + "'/></testcase>\n<testcase name='coloured'><error><![CDATA[\x1b[31m" + ecc_error +
       " \xe9\x01\n]]></error></testcase>\n";

@@ -181,6 +181,7 @@ TEST_CASE("a traceback without its last line takes its message from nearby", "[d
     CAPTURE(log);
     CHECK(origin_of(log).message == message);
   }
+  CHECK(origin_of("CUDA out of memory.\nstep 1 loss 0.5\nstep 2 loss 0.4\n" + frames).line == 1);
   CHECK(origin_of("KeyError: 'label'\n\n" + frames).frames.size() == 2);
 }
 

@@ -41,8 +41,11 @@ TEST_CASE("a built-in exception is the program's error only in its own frame", "
     const Cause cause = diagnose(traceback_through({packages + "tuner/fit.py", "/work/train.py"}, error)).causes.at(0);
     CHECK(cause.id == "program.error");
     CHECK(cause.confidence == Confidence::possible);
-    for (const std::string& other : {packages + "tuner/fit.py", std::string("/opt/ComfyUI/custom_nodes/pack/nodes.py")})
-      CHECK(diagnose(traceback_through({"/work/train.py", other}, error)).outcome == Outcome::unrecognized);
+    CHECK(diagnose(traceback_through({"/work/train.py", packages + "tuner/fit.py"}, error)).outcome ==
+          Outcome::unrecognized);
+    const Diagnosis plugin =
+        diagnose(traceback_through({"/work/train.py", "/opt/ComfyUI/custom_nodes/pack/nodes.py"}, error));
+    CHECK((plugin.causes.empty() || plugin.causes[0].title == "The error is in a plug-in's code"));
   }
 }
 

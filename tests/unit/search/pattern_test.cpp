@@ -168,5 +168,10 @@ TEST_CASE("a memo keeps answers apart by question, offset and kind of key", "[se
   CHECK_FALSE(Memo("step 00", Memo::Key::text).recall(question, 3));
 }
 
+TEST_CASE("alternatives may begin with the same byte that is not ASCII", "[search]") {
+  CHECK(Pattern("未找到|找不到").matches("找不到文件"));
+  CHECK(Pattern("^(Ошибка|Сбой)").find("Сбой")[1] == "Сбой");
+}
+
 }  // namespace
 }  // namespace checkfail::test
