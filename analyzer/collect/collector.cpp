@@ -68,6 +68,8 @@ class Collector : public Listener {
   void event(Event&& event) override {
     event.file = file_;
     event.run = timeline_->run_of(event.first_line);
+    event.tells_of_failure = event.kind == EventKind::line && event.severity == Severity::none && !event.in_prose &&
+                             event.line <= lines_of_an_excerpt && is(LineKind::failure, event.message);
     events_.add(std::move(event));
   }
 
@@ -83,22 +85,34 @@ class Collector : public Listener {
   void add_inferred(Event&& event) {
     event.file = file_;
     event.run = timeline_->run_of(event.line);
-    event.matches = matcher_.match_event(event);
     if (inferred_.size() < max_events) inferred_.push_back(std::move(event));
   }
 
+  void find_matches(Event& event) const {
+    event.matches = matcher_.match_event(event, Matcher::Among::worded);
+    matcher_.complete(event);
+  }
+
   // The last line often only sums up, so a rule's match on one before it is preferred, unless work came between them.
+  // A message that is quoted alone needs no word for failure, if a signature knows it and no logger calls it less.
   void add_last_words(std::vector<Event> last_first) {
-    if (last_first.empty()) return;
-    const auto names_a_cause = [&](const SignatureMatch& match) {
-      const Meaning& usual = matcher_.book().signatures[match.signature].usual;
-      return usual.role.value_or(Role::origin) == Role::origin && !usual.causes.empty();
+    for (Event& event : last_first) find_matches(event);
+    const auto is_known = [&](const Event& event) {
+      return std::ranges::any_of(event.matches, [&](const SignatureMatch& match) {
+        const Signature& signature = matcher_.book().signatures[match.signature];
+        return match.length > 0 && !signature.usual.causes.empty() &&
+               signature.usual.role.value_or(Role::origin) == Role::origin;
+      });
     };
+    std::erase_if(last_first, [&](const Event& event) {
+      return !event.last_words && (!is_known(event) || is(LineKind::warning, event.message));
+    });
+    if (last_first.empty()) return;
     const auto known = std::ranges::find_if(last_first, [&](const Event& event) {
-      return event.later_output.progress_lines == last_first[0].later_output.progress_lines &&
-             std::ranges::any_of(matcher_.match_event(event, Matcher::Among::worded), names_a_cause);
+      return event.later_output.progress_lines == last_first[0].later_output.progress_lines && is_known(event);
     });
     Event& words = known != last_first.end() ? *known : last_first[0];
+    words.last_words = true;
     words.order = ++order_;
     add_inferred(std::move(words));
   }
@@ -206,7 +220,10 @@ class Collector : public Listener {
     parser.close();
     findings_.files.push_back({name, summary.lines, summary.ends_mid_line});
     finish_tests(test_output, timeline);
-    if (std::optional<Event> event = divergence.finish()) add_inferred(std::move(*event));
+    if (std::optional<Event> event = divergence.finish()) {
+      find_matches(*event);
+      add_inferred(std::move(*event));
+    }
     add_last_words(timeline.finish(findings_.files.back()));
     set_operation(net.facts());
     set_operation(graphs.facts());

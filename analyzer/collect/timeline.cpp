@@ -14,6 +14,7 @@ constexpr int repeats_of_a_rerun = 3;
 constexpr std::int64_t start_up_lines = 200;  // After the file's start or a crash.
 constexpr int steps_of_real_work = 5;
 constexpr std::size_t max_recent_lines = 12;  // The scanner always passes on as many.
+constexpr std::size_t lines_of_a_quotation = 3;
 constexpr std::size_t max_recent_bytes = 2000;
 
 // Nothing for a line with too few letters to tell a program by, such as a rule or a date, nor for an indented one,
@@ -106,17 +107,18 @@ std::vector<Event> Timeline::last_words() const {
     const auto& [line, in_event] = recent_[i];
     if (in_event || book_.is_line(LineKind::prose, line.text)) continue;
     const bool progress = book_.is_line(LineKind::progress, line.text);
-    if (!progress && book_.is_line(LineKind::failure, line.text) && !book_.is_line(LineKind::quoted, line.text)) {
+    const bool fails = book_.is_line(LineKind::failure, line.text);
+    if (!progress && (fails || lines_read_ <= lines_of_a_quotation) && !book_.is_line(LineKind::quoted, line.text)) {
       Event event{.kind = EventKind::error, .message = clip(trim(line.text), max_recent_bytes)};
       event.line = event.first_line = event.last_line = event.last_seen = line.number;
       event.passage = line.passage;
       event.rank = line.rank;
       event.host = line.host;
       event.run = run_of(line.number);
-      event.last_words = true;
+      event.last_words = fails;
       event.later_output = later;
       events.push_back(std::move(event));
-      continue;
+      if (fails) continue;
     }
     // A long-running program also reports failures that it goes on from, so there any further line of its own is work.
     constexpr std::int64_t lines_of_a_long_log = 100;

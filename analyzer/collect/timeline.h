@@ -41,6 +41,7 @@ class Timeline {
   int run_of(std::int64_t line) const { return line >= run_start_ || run_ == 0 ? run_ : run_ - 1; }
 
   // Fills in what it learned. Returns the lines near the end that tell of a failure and are no events, the last first.
+  // In a text of a few lines all are returned, and only those that tell of a failure are marked `last_words`.
   std::vector<Event> finish(InputFile& file);
 
  private:

@@ -8,9 +8,11 @@
 namespace checkfail {
 namespace {
 
-Claim claim_of(const Judgement& judgement) {
+Claim claim_of(const Judgement& judgement, const InputFile& file) {
   const Event& event = *judgement.event;
   const bool known = judgement.specific();
+  // That a signature's condition does not hold must not hide a line which would otherwise be the last words.
+  if (judgement.is_nothing() && event.tells_of_failure && file.lines <= lines_of_an_excerpt) return Claim::last_words;
   if (judgement.role == Role::harmless || judgement.is_nothing()) return Claim::none;
   if (event.kind == EventKind::stall) return Claim::none;  // It is weighed against the origin, once there is one.
   if (event.last_words) return known && judgement.role == Role::origin ? Claim::symptom : Claim::last_words;
@@ -31,7 +33,7 @@ Claim claim_of(const Judgement& judgement) {
 Claims::Claims(const std::vector<Judgement>& judged, const Findings& findings)
     : judged_(judged), survivals_(find_survivals(judged, findings)) {
   for (std::size_t i = 0; i < size(); ++i) {
-    claims_.push_back(survivals_[i].empty() ? claim_of(judged[i]) : Claim::none);
+    claims_.push_back(survivals_[i].empty() ? claim_of(judged[i], findings.file_of(event(i))) : Claim::none);
     if (findings.files.size() > 1) times_.push_back(parse_timestamp(event(i).time));
   }
   set_aside_side_processes();

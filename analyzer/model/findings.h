@@ -42,6 +42,9 @@ struct TestFailure {
   bool silent = false;        // The text names the tests, and does not have their error.
 };
 
+// A text no longer than this is taken for what someone picked out of a log.
+constexpr std::int64_t lines_of_an_excerpt = 12;
+
 struct InputFile {
   std::string name;
   std::int64_t lines = 0;

@@ -24,7 +24,8 @@ enum class LineKind {
   finite,
   advice,
   subtests_failed,
-  comparison
+  comparison,
+  warning
 };
 
 // A line as its program printed it, with prefixes and escaping removed. One input line can produce several.

@@ -176,7 +176,47 @@ std::vector<SignatureMatch> Matcher::match_event(const Event& event, Among among
   return match_each(book_, signatures, subject);
 }
 
+// Programs catch an exception and print its message after words of their own, without its type, or inside quotes with
+// its own quotes escaped. So an error that no signature knows is tried again as the exception that it may have been.
+std::vector<SignatureMatch> Matcher::match_as_exception(const Event& event) const {
+  constexpr int max_leads = 4;
+  constexpr std::size_t min_own_bytes = 16;  // Less may be a match of little but the type.
+  static const Pattern escaped_quote(R"(\\+(['"]))");
+  static const Pattern lead(R"((?:: |!!! )['"]?)");
+  const std::string message = collapse_space(event.message);
+  std::size_t start = 0;
+  for (int leads = 0; leads <= max_leads; ++leads) {
+    const std::string rest = escaped_quote.replace_all(message.substr(start, 1000), R"(\1)");
+    for (const std::string type : {"RuntimeError: ", "ValueError: "}) {
+      std::vector<SignatureMatch> matches = match_event({.kind = event.kind, .message = type + rest}, Among::worded);
+      std::erase_if(matches, [&](const SignatureMatch& match) {
+        const bool known = std::ranges::count(event.matches, match.signature, &SignatureMatch::signature) > 0;
+        return known || match.offset + match.length < type.size() + min_own_bytes;
+      });
+      for (SignatureMatch& match : matches) {
+        const std::size_t end = match.offset + match.length - type.size();
+        match.offset = std::max(match.offset, type.size()) - type.size();
+        match.length = end - match.offset;
+        match.offset += start;
+      }
+      if (!matches.empty()) return matches;
+    }
+    const Match next = lead.find(message, start);
+    if (!next) break;
+    start = next.end();
+  }
+  return {};
+}
+
 void Matcher::complete(Event& event) const {
+  const auto is_specific = [&](const SignatureMatch& match) {
+    const Signature& signature = book_.signatures[match.signature];
+    return !signature.generic && signature.usual.role.value_or(Role::origin) != Role::consequence;
+  };
+  const bool untyped =
+      event.exception_type.empty() && (event.kind == EventKind::error || event.kind == EventKind::fatal);
+  if (untyped && std::ranges::none_of(event.matches, is_specific))
+    std::ranges::move(match_as_exception(event), std::back_inserter(event.matches));
   Subject subject{event};
   std::vector<SignatureMatch> matches = match_each(book_, wordless_, subject);
   for (SignatureMatch& match : event.matches) matches.push_back(std::move(match));

@@ -60,6 +60,8 @@ class Matcher {
   void complete(Event& event) const;
 
  private:
+  std::vector<SignatureMatch> match_as_exception(const Event& event) const;
+
   const Rulebook& book_;
   std::vector<Target> targets_;
   std::vector<std::vector<std::size_t>> targets_of_literal_;

@@ -200,5 +200,21 @@ TEST_CASE("an exception that is passed on as information is a failure only at th
   CHECK(diagnose(line + "step 1 loss 0.5\n").outcome == Outcome::no_failure);
 }
 
+TEST_CASE("a known message is recognised without its type, its backticks or its own quotes", "[diagnose]") {
+  for (const auto& [whole, damaged] : std::vector<std::pair<std::string, std::string>>{
+           {"RuntimeError: Invalid buffer size: 18.00 GB", "Server execution error: Invalid buffer size: 18.00 GB"},
+           {"ValueError: height and width must be > 0", "height and width must be > 0"},
+           {"RuntimeError: \"unique\" not implemented for 'BFloat16'",
+            R"(Error: '"unique" not implemented for \'BFloat16\'')"},
+           {"ValueError: `.half()` is not supported for quantized model.",
+            "ValueError: .half() is not supported for quantized model."}}) {
+    CAPTURE(damaged);
+    CHECK(diagnose(damaged).signature == diagnose(whole).signature);
+    CHECK(diagnose(damaged).outcome == Outcome::diagnosed);
+  }
+  CHECK(diagnose("WARNING: height and width must be > 0").outcome == Outcome::no_failure);
+  CHECK(diagnose("Error running job: could not create a primitive descriptor for a matmul primitive").origin);
+}
+
 }  // namespace
 }  // namespace checkfail::test
