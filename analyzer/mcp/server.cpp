@@ -72,7 +72,7 @@ class Server {
 
  private:
   struct Running {
-    Json id;
+    std::string id;  // As JSON.
     std::atomic<bool> cancelled = false;
     std::future<void> done;  // Last, since destroying it waits for the call.
   };
@@ -104,7 +104,7 @@ class Server {
 
   void notify(const std::string& method, const Json& params) {
     for (Running& call : running_) {
-      if (method == "notifications/cancelled" && call.id == child(params, "requestId")) call.cancelled = true;
+      if (method == "notifications/cancelled" && call.id == child(params, "requestId").dump()) call.cancelled = true;
     }
   }
 
@@ -116,11 +116,12 @@ class Server {
         [](const Running& call) { return call.done.wait_for(std::chrono::seconds(0)) == std::future_status::ready; });
     if (running_.size() == max_calls_at_once) return refuse(id, internal_error, "Too many calls at once; wait for one");
     Running& call = running_.emplace_back();
-    call.id = id;
-    call.done = std::async(std::launch::async, [this, &call, name, current, arguments = child(params, "arguments")] {
-      OrderedJson result = call_tool(name, arguments, settings_, call.cancelled);
-      if (!call.cancelled) answer(call.id, std::move(result), current);
-    });
+    call.id = id.dump();
+    call.done =
+        std::async(std::launch::async, [this, &call, id, name, current, arguments = child(params, "arguments")] {
+          OrderedJson result = call_tool(name, arguments, settings_, call.cancelled);
+          if (!call.cancelled) answer(id, std::move(result), current);
+        });
   }
 
   void answer(const Json& id, OrderedJson result, bool current) {
