@@ -87,7 +87,7 @@ class Action(GitHubCase):
         self.assertFalse((self.folder / "checkfail-bot/checkfail-bot").exists())
 
     def test_no_shell_line_holds_an_expression(self):
-        lines = re.findall(r"(?m)^ +run:.*", ACTION)
+        lines = re.findall(r"(?m)^ {4,}(?:- )?run:.*", ACTION)
         self.assertEqual([line for line in lines if not re.search(r"""'"\$\w+/[\w/]+" \w+'$""", line)], [])
         self.assertEqual(len(lines), 4)
 

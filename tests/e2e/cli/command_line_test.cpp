@@ -30,7 +30,7 @@ TEST_CASE("bad input gets one line that names the cause", "[cli]") {
   const Values cases{
       {"absent.log", "absent.log: cannot open it"},
       {"--formt json", "did you mean '--format'?"},
-      {"--format yaml", "specify text, markdown or json"},
+      {"--format yaml", "specify text, markdown, json or github"},
       {"--status x", "specify an integer"},
       {"--probe --no-probe", "contradict"},
       {"--python /no/python", "--python /no/python"},

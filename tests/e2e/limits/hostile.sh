@@ -73,7 +73,7 @@ done
 
 reports "60,000 failed tests" '(.tests | length) == 50000 and (.notes[0] | test("left out 10000"))' < <(
   echo '= FAILURES ='
-  seq 60000 | sed 's/.*/___ test_& ___\nE   ValueError: &/'
+  seq 60000 | sed 's/.*/___ test_& ___\nE   ValueError: too small/'
 )
 reports "2,000 different failures" '(.test_groups | length) == 1000' < <(
   echo '= FAILURES ='
