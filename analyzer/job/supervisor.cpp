@@ -126,7 +126,11 @@ bool await_output(const OutputRelay& output, SignalQueue& signals, bool told_to_
 // A job that succeeded has at most one line coming, so it is not held up for long.
 // Returns whether the analysis says that a retry can help.
 bool await_report(pid_t analysis, SignalQueue& signals, bool succeeded) {
+#if defined(__SANITIZE_THREAD__) || defined(__SANITIZE_ADDRESS__)
+  constexpr int patience_ms = 30000;  // Under a sanitizer, loading the rules alone takes seconds.
+#else
   constexpr int patience_ms = 5000;
+#endif
   kill(analysis, SIGCONT);
   int status = 0;
   for (pollfd came{signals.descriptor(), POLLIN, 0}; waitpid(analysis, &status, WNOHANG) == 0;) {
