@@ -22,6 +22,7 @@
 #include "input/prefixes.h"
 #include "input/unwrapper.h"
 #include "model/error.h"
+#include "parse/ctest_output.h"
 #include "parse/parser.h"
 #include "stacks/text_dumps.h"
 #include "text/strings.h"
@@ -88,15 +89,10 @@ class Collector : public Listener {
     if (inferred_.size() < max_events) inferred_.push_back(std::move(event));
   }
 
-  void find_matches(Event& event) const {
-    event.matches = matcher_.match_event(event, Matcher::Among::worded);
-    matcher_.complete(event);
-  }
-
   // The last line often only sums up, so a rule's match on one before it is preferred, unless work came between them.
   // A message that is quoted alone needs no word for failure, if a signature knows it and no logger calls it less.
   void add_last_words(std::vector<Event> last_first) {
-    for (Event& event : last_first) find_matches(event);
+    for (Event& event : last_first) event.matches = matcher_.match_event(event);
     const auto is_known = [&](const Event& event) {
       return std::ranges::any_of(event.matches, [&](const SignatureMatch& match) {
         const Signature& signature = matcher_.book().signatures[match.signature];
@@ -156,8 +152,10 @@ class Collector : public Listener {
   }
 
   // Tests that failed stand, unless the same command was run again and its tests passed or failed in turn.
-  void finish_tests(TestOutput& output, const Timeline& timeline) {
+  void finish_tests(TestOutput& output, CTestOutput& ctest, const Timeline& timeline) {
     std::vector<TestSpan> spans = output.finish();
+    std::ranges::copy(ctest.finish(), std::back_inserter(spans));
+    std::ranges::sort(spans, {}, &TestSpan::last);
     const std::int64_t rerun = timeline.repeated_from();
     if (rerun > 0 && !spans.empty() && spans.back().last > rerun) {
       tests_.forget_before(rerun);
@@ -172,6 +170,7 @@ class Collector : public Listener {
     tests_.begin_file(name);
     if (is_junit(text.peek(4096))) return read_junit_file(name, text);
     TestOutput test_output(tests_);
+    CTestOutput ctest(tests_);
     TextDumps dumps(matcher_.book());
     GraphLog graphs;
     CaffeNet net;
@@ -180,8 +179,10 @@ class Collector : public Listener {
     timeline_ = &timeline;
     Divergence divergence(matcher_.book());
     Unwrapper unwrapper(name, text.peek(max_label_search_bytes), [&](const Line& line) {
-      if (test_output.take(line)) return;
-      timeline.set_in_test_run(test_output.in_session());
+      // CTest's output can hold another runner's, and the other way round.
+      const bool of_ctest = !test_output.awake() && ctest.read(line);
+      if (!of_ctest && test_output.take(line)) return;
+      timeline.set_in_test_run(of_ctest || test_output.in_session());
       const std::vector<std::size_t> candidates = matcher_.candidates(line.text);
       quiet_ = options_.reading != Reading::every_line && std::ranges::none_of(candidates, [&](std::size_t index) {
                  return matcher_.can_begin_event(matcher_.targets()[index]);
@@ -211,7 +212,7 @@ class Collector : public Listener {
                      {triggers_in, add_line,
                       [&] {
                         return parser.awake() || pasted.reading() || timeline.awake() || divergence.awake() ||
-                               dumps.reading() || net.reading() || test_output.awake();
+                               dumps.reading() || net.reading() || test_output.awake() || ctest.awake();
                       },
                       options_.progress});
     }
@@ -219,9 +220,9 @@ class Collector : public Listener {
     unwrapper.flush();
     parser.close();
     findings_.files.push_back({name, summary.lines, summary.ends_mid_line});
-    finish_tests(test_output, timeline);
+    finish_tests(test_output, ctest, timeline);
     if (std::optional<Event> event = divergence.finish()) {
-      find_matches(*event);
+      event->matches = matcher_.match_event(*event);
       add_inferred(std::move(*event));
     }
     add_last_words(timeline.finish(findings_.files.back()));
@@ -255,6 +256,7 @@ Matcher make_matcher(const Rulebook& book) {
   triggers.insert(triggers.end(), TextDumps::triggers.begin(), TextDumps::triggers.end());
   triggers.insert(triggers.end(), GraphLog::triggers.begin(), GraphLog::triggers.end());
   triggers.insert(triggers.end(), TestOutput::triggers.begin(), TestOutput::triggers.end());
+  triggers.insert(triggers.end(), CTestOutput::triggers.begin(), CTestOutput::triggers.end());
   triggers.emplace_back(CaffeNet::trigger);
   for (const Format& format : all_formats())
     triggers.insert(triggers.end(), format.triggers.begin(), format.triggers.end());

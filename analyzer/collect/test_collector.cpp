@@ -21,7 +21,7 @@ constexpr std::size_t max_test_failure_bytes = 16UL << 20U;
 constexpr std::size_t max_test_lines = 1000;  // At each end of a traceback, and at the end of a test's output.
 constexpr std::size_t max_test_line_bytes = 4096;
 constexpr std::size_t max_test_name_bytes = 500;
-constexpr std::size_t max_verdict_bytes = 16;  // "Failed", "SEGFAULT": such a message says less than the output.
+constexpr std::size_t max_verdict_bytes = 20;  // "Failed", "SEGFAULT": such a message says less than the output.
 constexpr std::ptrdiff_t max_test_events = 20;
 
 class SectionListener : public Listener {
@@ -200,10 +200,14 @@ void TestCollector::end() {
       std::ranges::any_of(failure.output, ended_it))
     failure.events = std::exchange(failure.output, {});
   if (failure.events.empty()) {
-    const std::string& message = test.message.empty() ? stated.text : test.message;
-    failure.silent = trim(message).empty();
-    failure.events = {
-        stated_error(failure.silent ? "The test failed, and its error is not in this text" : message, stated.number)};
+    Line error{test.message.empty() ? stated.text : test.message, stated.number};
+    if (trim(error.text).empty()) {
+      const auto told = std::ranges::find_if(
+          printed, [&](const Line& line) { return matcher_.book().is_line(LineKind::failure, line.text); });
+      failure.silent = told == printed.end();
+      error = failure.silent ? Line{"The test failed, and its error is not in this text", stated.number} : *told;
+    }
+    failure.events = {stated_error(error.text, error.number)};
   }
   const std::size_t index = tests_.size();
   add(test.name, test.line, std::move(failure));

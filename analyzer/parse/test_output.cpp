@@ -106,6 +106,7 @@ bool TestOutput::read_summary(const Line& line) {
   if (in_test()) enter(Part::summary);
   if (part_ == Part::summary && summary_ == 0) summary_ = line.number;
   const std::string subtest = match.named("subtest").empty() ? "" : fmt::format(" {}", match.named("subtest"));
+  any_failed_ = true;
   listener_.summary({std::string(match.named("id")) + subtest, heading_of(match.named("id")) + subtest,
                      std::string(match.named("message")), line.number});
   return true;
@@ -152,6 +153,7 @@ bool TestOutput::read_unittest(const Line& line) {
 void TestOutput::begin_test(const std::string& heading, std::int64_t number, Part part) {
   if (first_test_ == 0) first_test_ = number;
   part_ = part;
+  any_failed_ = true;
   listener_.begin(heading, number);
 }
 

@@ -67,6 +67,8 @@ class TestOutput {
   // Whether the latest line is from a test runner. They all start up alike, so that shows no rerun.
   bool in_session() const { return start_ > 0 || awake(); }
 
+  bool any_failed() const { return any_failed_; }
+
   // Ends the last test, and returns the lines that the tests printed.
   std::vector<TestSpan> finish();
 
@@ -94,6 +96,7 @@ class TestOutput {
   bool after_rule_ = false;
   bool unittest_ = false;
   bool aborted_ = false;
+  bool any_failed_ = false;
 };
 
 }  // namespace checkfail

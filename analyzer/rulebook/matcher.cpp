@@ -154,6 +154,12 @@ std::optional<std::size_t> Matcher::match_line(std::string_view line) const {
 }
 
 std::vector<SignatureMatch> Matcher::match_event(const Event& event, Among among) const {
+  if (among == Among::all) {
+    Event matched = event;
+    matched.matches = match_event(event, Among::worded);
+    complete(matched);
+    return std::move(matched.matches);
+  }
   Subject subject{event, collapse_space(event.message)};
   std::vector<std::size_t> found = candidates(subject.message);
   found.insert(found.end(), unfiltered_.begin(), unfiltered_.end());
@@ -167,7 +173,6 @@ std::vector<SignatureMatch> Matcher::match_event(const Event& event, Among among
     patterns.push_back(targets_[target].pattern);
   }
   if (among != Among::plainly) subject.worth_trying = std::move(patterns);
-  if (among == Among::all) signatures.insert(signatures.end(), wordless_.begin(), wordless_.end());
   sort_and_dedupe(signatures);
   if (among == Among::plainly) {
     signatures.resize(book_.signatures.size());

@@ -56,7 +56,7 @@ class Matcher {
   // Returns the signatures whose patterns match the event, in the order of the rulebook.
   std::vector<SignatureMatch> match_event(const Event& event, Among among = Among::all) const;
 
-  // Adds the matches of signatures without a message to an event that was matched with Among::worded.
+  // Adds the rest of Among::all to an event that was matched with Among::worded.
   void complete(Event& event) const;
 
  private:

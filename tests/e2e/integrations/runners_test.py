@@ -208,6 +208,27 @@ def test_ctests_junit_file(tmp_path):
     assert by_cause(report_of(tmp_path / "junit.xml")) == {"memory.host-exhausted": ["big"]}
 
 
+@pytest.mark.parametrize("options", ["--output-on-failure", "--verbose -j3", "--output-on-failure --repeat until-pass:2"])
+def test_ctests_console_output(tmp_path, options):
+    (tmp_path / "test_a.py").write_text("def test_inner():\n    import a_module_that_nobody_has\n")
+    (tmp_path / "CTestTestfile.cmake").write_text(f"""
+add_test(passes echo "RuntimeError: CUDA error: uncorrectable ECC error encountered")
+add_test(big {sys.executable} -c "bytearray(1 << 60)")
+add_test(native {sys.executable} -c "import ctypes; ctypes.string_at(0)")
+add_test(suite {BIN}/pytest -q test_a.py)
+add_test(flaky sh -c "test -e once || (touch once; echo 'a.cpp:4: FAILED:'; exit 1)")
+""")
+    output = run("ctest", *options.split(), cwd=tmp_path, PATH=os.environ["PATH"]).stdout
+    groups = {group["tests"][0]: group for group in report_of(stdin=output)["test_groups"]}
+    if "--repeat" not in options:
+        assert groups.pop("flaky")["origin"]["message"] == "a.cpp:4: FAILED:"
+    assert {test: group["causes"][0]["id"] for test, group in groups.items()} == {
+        "big": "memory.host-exhausted",
+        "native": "native.memory-error",
+        "test_a.py::test_inner": "python.module-missing",
+    }
+
+
 def test_a_worker_that_segfaults(tmp_path):
     (tmp_path / "test_a.py").write_text("import ctypes\ndef test_native():\n    ctypes.string_at(0)\n")
     ran = run("sh", "-c", f"{BIN}/pytest -n1 --checkfail 2>&1", cwd=tmp_path)

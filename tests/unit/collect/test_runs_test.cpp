@@ -52,6 +52,25 @@ TEST_CASE("a session that a test runs is part of that test's output", "[collect]
         "[test_a][test_b]");
 }
 
+TEST_CASE("CTest's failed tests are found in any part of its output", "[collect]") {
+  const std::string result = "2/9 Test #2: conv fp16 ....***Failed    0.19 sec\n" + ecc_error + "\n";
+  const std::string list = "The following tests FAILED:\n\t  2 - conv fp16 (Failed)\n\t 4 - pool (SEGFAULT)  gpu\n";
+  for (const Reading reading : {Reading::every_line, Reading::triggered}) {
+    const std::string before = routine_output(20000, 1);
+    CHECK(names_by_group(diagnose(before + result, reading)) == "[conv fp16]");
+    CHECK(names_by_group(diagnose(before + list, reading)) == "[pool][conv fp16]");
+    const Diagnosis whole = diagnose(before + result + "78% tests passed, 2 tests failed out of 9\n" + list, reading);
+    CHECK(names_by_group(whole) == "[conv fp16][pool]");
+    CHECK(whole.origin->message == ecc_error);
+  }
+}
+
+TEST_CASE("what a test printed is no failure if CTest passed it", "[collect]") {
+  const std::string running = "1: Test command: /build/conv\n1: " + ecc_error + "\n";
+  CHECK(diagnose(running).origin);
+  CHECK_FALSE(diagnose(running + "1/1 Test #1: conv ....   Passed    0.01 sec\n\n100% tests passed\n").origin);
+}
+
 TEST_CASE("a run that was interrupted is a failure, whatever passed", "[collect]") {
   CHECK(diagnose("= test session starts =\nINTERNALERROR> MemoryError: no room\n= 3 passed in 0.1s =\n").origin);
   const std::string earlier = "Traceback (most recent call last):\n  File \"a.py\", line 1, in <module>\n" + ecc_error;
