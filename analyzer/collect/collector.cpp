@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <functional>
 #include <limits>
+#include <span>
 
 #include "collect/caffe_net.h"
 #include "collect/divergence.h"
@@ -31,6 +32,18 @@ namespace checkfail {
 namespace {
 
 constexpr std::size_t max_warnings = 10;
+
+// Each layer of a program adds a line as it gives up, and any of them may have the reason.
+void prepend_lines_before(Event& words, std::span<const Event> last_first) {
+  constexpr std::size_t max_lines_before = 2;
+  for (const Event& before : last_first.first(std::min(last_first.size(), max_lines_before))) {
+    if (words.line - before.line > 2 || before.rank != words.rank || contains(words.message, before.message) ||
+        before.later_output.progress_lines != words.later_output.progress_lines)
+      return;
+    words.message.insert(0, before.message + "\n");
+    words.line = words.first_line = before.line;
+  }
+}
 
 class Collector : public Listener {
  public:
@@ -108,6 +121,7 @@ class Collector : public Listener {
       return event.later_output.progress_lines == last_first[0].later_output.progress_lines && is_known(event);
     });
     Event& words = known != last_first.end() ? *known : last_first[0];
+    if (known == last_first.end()) prepend_lines_before(words, std::span(last_first).subspan(1));
     words.last_words = true;
     words.order = ++order_;
     add_inferred(std::move(words));

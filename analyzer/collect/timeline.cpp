@@ -107,7 +107,12 @@ std::vector<Event> Timeline::last_words() const {
     const auto& [line, in_event] = recent_[i];
     if (in_event || book_.is_line(LineKind::prose, line.text)) continue;
     const bool progress = book_.is_line(LineKind::progress, line.text);
-    const bool fails = book_.is_line(LineKind::failure, line.text);
+    // Weaker words count where a person has picked out a few lines, and these are the last.
+    const bool quoted_last =
+        line_ <= lines_of_an_excerpt && lines_read_ <= lines_of_a_quotation && i + 1 == lines_read_;
+    const bool fails =
+        book_.is_line(LineKind::failure, line.text) ||
+        (quoted_last && book_.is_line(LineKind::complaint, line.text) && !book_.is_line(LineKind::warning, line.text));
     if (!progress && (fails || lines_read_ <= lines_of_a_quotation) && !book_.is_line(LineKind::quoted, line.text)) {
       Event event{.kind = EventKind::error, .message = clip(trim(line.text), max_recent_bytes)};
       event.line = event.first_line = event.last_line = event.last_seen = line.number;

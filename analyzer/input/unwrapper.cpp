@@ -4,12 +4,22 @@
 #include "input/paste/markdown.h"
 #include "input/prefixes.h"
 #include "input/terminal_codes.h"
+#include "search/pattern.h"
 #include "text/strings.h"
 
 namespace checkfail {
 namespace {
 
 constexpr int max_wrapping_depth = 3;
+
+// A progress bar prints no newline, so the next message stands on its line. Returns where that begins, or 0.
+std::size_t end_of_progress_bar(std::string_view text) {
+  static const Pattern bar(R"([\d?](?:it/s|s/it)(?:(?:, [^\]]{0,200})?\]|\b)([\[|]? ?[A-Za-z/].* ))");
+  const Match match = contains(text, "it/s") || contains(text, "s/it") ? bar.find(text) : Match();
+  if (!match) return 0;
+  const auto end = static_cast<std::size_t>(match[1].data() - text.data());
+  return text[end - 1] == ']' || text[end] == '[' ? end : 0;
+}
 
 }  // namespace
 
@@ -53,6 +63,11 @@ void Unwrapper::unwrap_segment(std::string_view text, Line line, int depth) {
     inner->resize(strip_terminal_codes(inner->data(), inner->size()));
     line.text.clear();
     unwrap(*inner, line, depth + 1);
+  } else if (const std::size_t end = depth < max_wrapping_depth ? end_of_progress_bar(line.text) : 0) {
+    const std::string message = line.text.substr(end);
+    line.text.resize(end);
+    receiver_(line);
+    unwrap_segment(message, line, depth + 1);
   } else if (!line.text.empty() || !(unfenced.fence_before || unfenced.fence_after)) {
     if (auto plain = strip_markup(line.text); plain && *plain != line.text) {
       line.text = std::move(*plain);

@@ -25,7 +25,8 @@ enum class LineKind {
   advice,
   subtests_failed,
   comparison,
-  warning
+  warning,
+  complaint
 };
 
 // A line as its program printed it, with prefixes and escaping removed. One input line can produce several.

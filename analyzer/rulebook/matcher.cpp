@@ -7,6 +7,7 @@
 #include <numeric>
 #include <unordered_map>
 
+#include "rulebook/context.h"
 #include "search/required_literals.h"
 #include "text/strings.h"
 
@@ -192,7 +193,9 @@ std::vector<SignatureMatch> Matcher::match_as_exception(const Event& event) cons
   std::size_t start = 0;
   for (int leads = 0; leads <= max_leads; ++leads) {
     const std::string rest = escaped_quote.replace_all(message.substr(start, 1000), R"(\1)");
-    for (const std::string type : {"RuntimeError: ", "ValueError: "}) {
+    const std::string types = Context(book_).look_up("exception-of-message", rest).value_or("");
+    for (const std::string_view name : split(types, ' ')) {
+      const std::string type = fmt::format("{}: ", name);
       std::vector<SignatureMatch> matches = match_event({.kind = event.kind, .message = type + rest}, Among::worded);
       std::erase_if(matches, [&](const SignatureMatch& match) {
         const bool known = std::ranges::count(event.matches, match.signature, &SignatureMatch::signature) > 0;

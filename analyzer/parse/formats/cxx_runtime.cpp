@@ -38,6 +38,7 @@ Format cxx_runtime_format() {
                    "relocation error",
                    "Sanitizer:",
                    "panicked at",
+                   "panic: ",
                    "SIGSEGV",
                    "SIGABRT",
                    "SIGILL",
@@ -70,7 +71,8 @@ Format cxx_runtime_format() {
               // The runtimes of Go and Java, under servers and bindings.
               {R"(^(?:# +)?(?P<message>(?P<signal>SIG(?:SEGV|ABRT|ILL|BUS|FPE))(?:: [a-z]| \(0x\w+\) at pc)))",
                EventKind::notice},
-              {R"(^thread '[^']*' panicked at )", EventKind::error, Extent::paragraph},
+              {R"(^thread '[^']*' (?:\(\d+\) )?panicked at )", EventKind::error, Extent::paragraph},
+              {R"(^panic: \S)", EventKind::fatal},
           },
       .markers = {{R"(^\s*=+ Backtrace: =+)", Mark::stack}, {R"(^\s*=+ Memory map: =+)", Mark::noise}},
       .cues = {{"^terminate called", Cue::announcement}, {R"(^what\(\):)", Cue::reason}},
