@@ -62,7 +62,8 @@ std::optional<std::string> unwrap_json_record(std::string_view line) {
   if (text.ends_with('\n')) text.pop_back();
 
   const std::string level = lowered(first_string(record, {"level", "levelname", "severity"}));
-  // A server's reply to a request that failed has no level.
+  // A server's reply to a request that failed has no level. If it has other fields, any of them may be the reason.
+  if (record.size() > 1 && text.empty() && level.empty() && line.starts_with("{\"error\"")) return std::nullopt;
   if (record.size() == 1 && record.contains("error")) return "ERROR: " + trace;
   if (level == "error" || first_string(record, {"object"}) == "error") text.insert(0, "ERROR: ");
   if (level == "fatal" || level == "critical") text.insert(0, "CRITICAL: ");

@@ -272,6 +272,9 @@ void StreamParser::open(FoundOpening&& found, const Line& line, const Record& re
     event.code = std::move(traceback_->place.code);
     event.first_line = traceback_->place.first_line;
     traceback_.reset();
+  } else if (event.kind == EventKind::exception && line.number - previous_words_.line <= 2 &&
+             find_cue(Cue::failing_statement, previous_words_.text)) {
+    event.code = previous_words_.text;  // A paste that begins below the last frame.
   }
   if (event.kind == EventKind::exception) {
     opened.logger = logger_of(record);

@@ -251,8 +251,9 @@ void StreamParser::abandon_traceback() {
   const std::size_t fewest = traceback.kind == Traceback::Kind::headless        ? 2
                              : find_cue(Cue::failure_header, traceback.excerpt) ? 0
                                                                                 : 1;
-  const bool raises = static_cast<bool>(find_cue(Cue::raise_statement, traceback.place.code));
-  if (traceback.kind == Traceback::Kind::aside || (traceback.frames.size() < fewest && !raises)) return;
+  const bool fails =
+      find_cue(Cue::failing_statement, traceback.place.code) || traceback.place.severity == Severity::error;
+  if (traceback.kind == Traceback::Kind::aside || (traceback.frames.size() < fewest && !fails)) return;
   Event event = std::move(traceback.place);
   event.kind = EventKind::stack;
   event.message = std::move(traceback.excerpt);

@@ -92,6 +92,7 @@ Format python_format() {
                {"Traceback", Cue::failure_header},
                {"^(?:<module>|_run_module_as_main)$", Cue::program_top},
                {", in ", Cue::traceback_frame},
+               {"^(?:raise|assert) ", Cue::failing_statement},
                {R"(^raise ([\w.]+)\([rf]?["'](.{8,}?)(?:["']\)?(?: from \w+)?)?$)", Cue::raise_statement},
                {R"(^(?:-+> *|(?:│ )?❱ *)\d+ (?:│| )*)", Cue::failing_line},  // IPython and rich.
                {R"(^((?:[a-z_]\w*\.)+\w+|_?[A-Z][a-z]+(?:[A-Z]\w*)+|Empty|Full|error|[A-Z]{2,}[a-z]\w*)(?:: |:?$))",

@@ -216,5 +216,57 @@ TEST_CASE("a known message is recognised without its type, its backticks or its 
   CHECK(diagnose("Error running job: could not create a primitive descriptor for a matmul primitive").origin);
 }
 
+TEST_CASE("a message on a progress bar's line is read as if it had its own", "[diagnose]") {
+  for (const std::string message : {"Assertion failed: wombats == 2, file zoo.cpp, line 3", "the wombat failed to load",
+                                    "RuntimeError: CUDA error: uncorrectable ECC error encountered"}) {
+    for (const std::string bar :
+         {"  0%|    | 0/32 [00:00<?, ?it/s]", " 50%|##  | 1/2 [00:07<00:07, 7.10s/it, loss=0.3]"}) {
+      CAPTURE(bar, message);
+      CHECK(origin_of(bar + message).message == message);
+    }
+  }
+  CHECK(diagnose("100%|####| 2/2 [00:07<00:00, 7.10s/it]Saved the model to out/").outcome == Outcome::no_failure);
+}
+
+TEST_CASE("weak words tell of a failure only at the end of a quoted fragment", "[diagnose]") {
+  const std::string words = "the wombat is too large for its burrow\n";
+  CHECK(diagnose(words).outcome == Outcome::unrecognized);
+  CHECK(diagnose("WARNING: " + words).outcome == Outcome::no_failure);
+  CHECK(diagnose(words + "Digging\n").outcome == Outcome::no_failure);
+  CHECK(diagnose("Loading\nFeeding\nDigging\n" + words).outcome == Outcome::no_failure);
+}
+
+TEST_CASE("unknown lines that tell of a failure one after the other are one message", "[diagnose]") {
+  const Event origin = origin_of("Loading\nthe burrow failed to drain\nthe zoo failed to start\n");
+  CHECK(origin.message == "the burrow failed to drain\nthe zoo failed to start");
+  CHECK(origin.line == 2);
+  CHECK(origin_of("the burrow failed to drain\nstep 1 loss 0.5\nthe zoo failed to start\n").line == 3);
+}
+
+TEST_CASE("one frame is a failure only if its line raises or asserts", "[diagnose]") {
+  const std::string frame = "  File \"zoo.py\", line 4, in feed\n";
+  CHECK(diagnose(frame + "    assert wombats\n").origin);
+  CHECK(diagnose(frame + "    raise NoWombat\n").origin);
+  CHECK_FALSE(diagnose(frame + "    wombats = count()\n").origin);
+}
+
+TEST_CASE("an assertion keeps its source line where the frames are cut off", "[diagnose]") {
+  CHECK(origin_of("    assert wombats\n           ^^^^^^^\nAssertionError\n").code == "assert wombats");
+  CHECK(origin_of("Loading\nAssertionError\n").code.empty());
+}
+
+TEST_CASE("a server's error reply keeps all its fields", "[diagnose]") {
+  const std::string reply = R"({"error":"HTTPException","detail":"no wombat"})";
+  CHECK(origin_of(reply).message == reply);
+}
+
+TEST_CASE("the panics of Go and Rust are failures, and redirected standard error is none", "[diagnose]") {
+  CHECK(origin_of("panic: no wombat\n\ngoroutine 1 [running]:\n").message == "panic: no wombat");
+  CHECK(diagnose("thread 'main' (18652) panicked at src/zoo.rs:2:5:\nno wombat\n").origin);
+  const std::string header = "2025-04-24 16:53:27 | ERROR | stderr | ";
+  CHECK(diagnose(header + "INFO:     Started server process [7]\n").outcome == Outcome::no_failure);
+  CHECK(origin_of(header + "KeyError: 'label'\n").exception_type == "KeyError");
+}
+
 }  // namespace
 }  // namespace checkfail::test
