@@ -82,8 +82,6 @@ class Collector : public Listener {
   void event(Event&& event) override {
     event.file = file_;
     event.run = timeline_->run_of(event.first_line);
-    event.tells_of_failure = event.kind == EventKind::line && event.severity == Severity::none && !event.in_prose &&
-                             event.line <= lines_of_an_excerpt && is(LineKind::failure, event.message);
     events_.add(std::move(event));
   }
 

@@ -15,6 +15,7 @@ constexpr std::int64_t start_up_lines = 200;  // After the file's start or a cra
 constexpr int steps_of_real_work = 5;
 constexpr std::size_t max_recent_lines = 12;  // The scanner always passes on as many.
 constexpr std::size_t lines_of_a_quotation = 3;
+constexpr std::int64_t lines_of_an_excerpt = 12;  // No more is taken for what someone picked out of a log.
 constexpr std::size_t max_recent_bytes = 2000;
 
 // Nothing for a line with too few letters to tell a program by, such as a rule or a date, nor for an indented one,
@@ -143,6 +144,11 @@ std::vector<Event> Timeline::finish(InputFile& file) {
                   return book_.is_line(LineKind::prose, recent.line.text);
                 });
   file.not_utf8 = std::ranges::any_of(recent_, [](const Recent& recent) { return is_not_utf8(recent.line.text); });
+  for (const auto& [line, in_event] : recent_) {
+    if (line_ <= lines_of_an_excerpt && book_.is_line(LineKind::failure, line.text) &&
+        !book_.is_line(LineKind::prose, line.text))
+      file.failure_lines.push_back(line.number);
+  }
   // A footer says least, since a script prints it whatever happened. Work after a finish is another stage's.
   for (const Recent& recent : recent_) {
     for (const LineKind kind : {LineKind::shutdown, LineKind::finish, LineKind::progress, LineKind::footer}) {

@@ -12,7 +12,7 @@ Claim claim_of(const Judgement& judgement, const InputFile& file) {
   const Event& event = *judgement.event;
   const bool known = judgement.specific();
   // That a signature's condition does not hold must not hide a line which would otherwise be the last words.
-  if (judgement.is_nothing() && event.tells_of_failure && file.lines <= lines_of_an_excerpt) return Claim::last_words;
+  if (judgement.is_nothing() && std::ranges::count(file.failure_lines, event.line) > 0) return Claim::last_words;
   if (judgement.role == Role::harmless || judgement.is_nothing()) return Claim::none;
   if (event.kind == EventKind::stall) return Claim::none;  // It is weighed against the origin, once there is one.
   if (event.last_words) return known && judgement.role == Role::origin ? Claim::symptom : Claim::last_words;

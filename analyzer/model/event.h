@@ -114,14 +114,13 @@ struct Event {
   bool handled = false;    // The program caught it and logged it.
   bool in_prose = false;   // Quoted inside a person's sentence.
   bool clipped = false;
-  bool retried = false;     // The next line says that the program tries again.
-  bool last_words = false;  // No format or rule knows the line. It is near the end, and its words tell of a failure.
-  bool tells_of_failure = false;  // The same words, on a line of an excerpt that a signature's pattern picked out.
-  bool diverged = false;          // The first step of a loss that stays NaN or infinite.
-  bool from_status = false;       // Made from the program's exit status, not from a log.
-  bool printed_by_test = false;   // In a failed test's output, which does not show that it is why the test failed.
-  LaterOutput later_output;       // After the last repeat.
-  Values stall;                   // What rules read of a stall: wait, summary, seconds, ranks_waiting and pid.
+  bool retried = false;      // The next line says that the program tries again.
+  bool last_words = false;   // No format or rule knows the line. It is near the end, and its words tell of a failure.
+  bool diverged = false;     // The first step of a loss that stays NaN or infinite.
+  bool from_status = false;  // Made from the program's exit status, not from a log.
+  bool printed_by_test = false;  // In a failed test's output, which does not show that it is why the test failed.
+  LaterOutput later_output;      // After the last repeat.
+  Values stall;                  // What rules read of a stall: wait, summary, seconds, ranks_waiting and pid.
   std::vector<SignatureMatch> matches;
   std::vector<RankReport> rank_reports;
 };

@@ -42,9 +42,6 @@ struct TestFailure {
   bool silent = false;        // The text names the tests, and does not have their error.
 };
 
-// A text no longer than this is taken for what someone picked out of a log.
-constexpr std::int64_t lines_of_an_excerpt = 12;
-
 struct InputFile {
   std::string name;
   std::int64_t lines = 0;
@@ -54,6 +51,7 @@ struct InputFile {
   int last_working_run = 0;         // The last rerun that made progress or finished; 0 if none did.
   std::optional<LineKind> closing;  // What its last lines show: progress, finish, shutdown or footer.
   std::int64_t closing_line = 0;
+  std::vector<std::int64_t> failure_lines;  // Those of an excerpt that tell of a failure in plain words.
   std::vector<TestSpan> test_spans;
 };
 

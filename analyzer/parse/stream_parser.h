@@ -96,6 +96,7 @@ class StreamParser {
     FrameList frames;
     FrameOrder order = FrameOrder::outermost_first;
     std::string logger;
+    Words stated_type;    // In its header.
     Words words;          // Those nearby that tell of a failure. They serve as the message if none comes,
     std::string excerpt;  // and failing that, this does.
     std::size_t indent = 0;

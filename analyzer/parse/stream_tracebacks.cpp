@@ -74,6 +74,8 @@ void StreamParser::begin_traceback(const Line& line, const Record& record) {
   traceback_->indent = indent_of(without_bars(record.body));
   last_event_line_ = line.number;
   if (line.number - previous_words_.line <= 2) offer_words(previous_words_);
+  if (const Match typed = find_cue(Cue::type_in_header, traceback_->excerpt))
+    traceback_->stated_type = {std::string(typed[1]), line.number};
 }
 
 void StreamParser::on_frame(FoundFrame found, const Line& line, const Record& record) {
@@ -236,6 +238,11 @@ void StreamParser::find_message(Event& event, Traceback& traceback) {
     event.kind = EventKind::error;
     event.message = std::move(traceback.words.text);
     event.line = traceback.words.line;
+  } else if (!traceback.stated_type.text.empty()) {
+    // It is not given as the event's type, since the last frame that is shown need not be the one that raised it.
+    event.kind = EventKind::error;
+    event.message = std::move(traceback.stated_type.text);
+    event.line = traceback.stated_type.line;
   } else {
     return;
   }

@@ -92,6 +92,7 @@ Format python_format() {
                {"Traceback", Cue::failure_header},
                {"^(?:<module>|_run_module_as_main)$", Cue::program_top},
                {", in ", Cue::traceback_frame},
+               {R"(^([A-Z]\w+) +Traceback \(most)", Cue::type_in_header},  // IPython.
                {"^(?:raise|assert) ", Cue::failing_statement},
                {R"(^raise ([\w.]+)\([rf]?["'](.{8,}?)(?:["']\)?(?: from \w+)?)?$)", Cue::raise_statement},
                {R"(^(?:-+> *|(?:│ )?❱ *)\d+ (?:│| )*)", Cue::failing_line},  // IPython and rich.

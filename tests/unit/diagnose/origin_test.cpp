@@ -177,6 +177,7 @@ TEST_CASE("a traceback without its last line takes its message from nearby", "[d
            {frames + "ray.exceptions.RayTaskError(KeyError): ray::fit()\n",
             "ray.exceptions.RayTaskError(KeyError): ray::fit()"},
            {"Could not load the wombat\n" + frames + "KeyError: 'label'\n", "KeyError: 'label'"},
+           {"KeyError      Traceback (most recent call last)\nCell In[1], line 2\n----> 2 feed()\n", "KeyError"},
            {"Loading\n" + frames, "File \"b.py\", line 2, in load"}}) {
     CAPTURE(log);
     CHECK(origin_of(log).message == message);
@@ -258,6 +259,11 @@ TEST_CASE("an assertion keeps its source line where the frames are cut off", "[d
 TEST_CASE("a server's error reply keeps all its fields", "[diagnose]") {
   const std::string reply = R"({"error":"HTTPException","detail":"no wombat"})";
   CHECK(origin_of(reply).message == reply);
+}
+
+TEST_CASE("a signature that does not hold does not hide a line that tells of a failure", "[diagnose]") {
+  CHECK(diagnose("WARNING: command error: '[Errno 2] No such file or directory: 'python''!").origin);
+  CHECK_FALSE(diagnose("WARNING: [Errno 2] No such file or directory: 'cache'; continuing").origin);
 }
 
 TEST_CASE("the panics of Go and Rust are failures, and redirected standard error is none", "[diagnose]") {
