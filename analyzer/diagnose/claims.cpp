@@ -11,8 +11,9 @@ namespace {
 Claim claim_of(const Judgement& judgement, const InputFile& file) {
   const Event& event = *judgement.event;
   const bool known = judgement.specific();
-  // That a signature's condition does not hold must not hide a line which would otherwise be the last words.
-  if (judgement.is_nothing() && std::ranges::count(file.failure_lines, event.line) > 0) return Claim::last_words;
+  // A signature whose condition does not hold, or that is only a clue, must not hide what would be the last words.
+  const bool weak = judgement.is_nothing() || (judgement.role == Role::clue && !judgement.signature->stands_alone);
+  if (weak && std::ranges::count(file.failure_lines, event.line) > 0) return Claim::last_words;
   if (judgement.role == Role::harmless || judgement.is_nothing()) return Claim::none;
   if (event.kind == EventKind::stall) return Claim::none;  // It is weighed against the origin, once there is one.
   if (event.last_words) return known && judgement.role == Role::origin ? Claim::symptom : Claim::last_words;

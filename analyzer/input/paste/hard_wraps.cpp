@@ -22,9 +22,11 @@ bool begins_a_line(std::string_view text) {
   return start.matches(text);
 }
 
-// Lines of one logger begin alike, and are often equally long.
+// Lines of one logger begin alike, and are often equally long. So do those that srun or CTest labels with a number.
 bool begin_alike(std::string_view a, std::string_view b) {
   constexpr std::size_t compared = 5;
+  static const Pattern label(R"(^\d{1,3}: )");
+  if (!a.empty() && is_digit(a[0]) && label.matches(a) && label.matches(b)) return true;
   if (a.size() < compared || b.size() < compared) return false;
   return std::equal(a.begin(), a.begin() + compared, b.begin(),
                     [](char x, char y) { return x == y || (is_digit(x) && is_digit(y)); });

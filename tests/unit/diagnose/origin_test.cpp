@@ -264,6 +264,10 @@ TEST_CASE("a server's error reply keeps all its fields", "[diagnose]") {
 TEST_CASE("a signature that does not hold does not hide a line that tells of a failure", "[diagnose]") {
   CHECK(diagnose("WARNING: command error: '[Errno 2] No such file or directory: 'python''!").origin);
   CHECK_FALSE(diagnose("WARNING: [Errno 2] No such file or directory: 'cache'; continuing").origin);
+  CHECK_FALSE(
+      diagnose("ERROR: pip's dependency resolver does not currently take into account all the packages that are "
+               "installed.\nSuccessfully installed numpy-2.1.0\n")
+          .origin);
 }
 
 TEST_CASE("the panics of Go and Rust are failures, and redirected standard error is none", "[diagnose]") {

@@ -34,7 +34,7 @@ TEST_CASE("only the project's own files are your code", "[diagnose]") {
 }
 
 TEST_CASE("a built-in exception is the program's error only in its own frame", "[diagnose]") {
-  for (const std::string error : {"TypeError: unhashable type: 'list'", "KeyError: 'speed'", "ValueError: bad shape",
+  for (const std::string error : {"TypeError: unhashable type: 'list'", "KeyError: 'speed'", "ValueError: bad wombat",
                                   "IndexError: list index out of range", "AssertionError", "ZeroDivisionError: by zero",
                                   "AttributeError: 'NoneType' object has no attribute 'to'"}) {
     INFO(error);

@@ -43,6 +43,12 @@ TEST_CASE("text that only resembles a wrapper stays", "[input]") {
   }
 }
 
+TEST_CASE("labelled lines of equal width are not a wrapped one", "[input]") {
+  const std::string a(80, 'a');
+  const std::string b(80, 'b');
+  CHECK(shown("4: " + a + "\n4: " + b + "\n4: end") == shown("4: " + a) + "|2:" + b + "|3:end");
+}
+
 TEST_CASE("wrappers keep the number of their line", "[input]") {
   CHECK(shown("x\n{\"log\":\"a \\\"b\\\"\\n\",\"stream\":\"stderr\"}") == "1:x|2:a \"b\"");
   CHECK(shown(R"(Traceback\n  File \"a.py\")") == "1:Traceback|1:  File \"a.py\"");
