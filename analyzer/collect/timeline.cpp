@@ -104,16 +104,17 @@ void Timeline::look_for_rerun(const Line& line, bool in_event) {
 std::vector<Event> Timeline::last_words() const {
   std::vector<Event> events;
   LaterOutput later;
+  // Weaker words count where a person has picked out a few lines. After work, they may be its result: a model's answer.
+  const auto is_work = [&](const Recent& recent) { return book_.is_line(LineKind::progress, recent.line.text); };
+  const bool quotation =
+      line_ <= lines_of_an_excerpt && lines_read_ <= lines_of_a_quotation && std::ranges::none_of(recent_, is_work);
   for (std::size_t i = recent_.size(); i-- > 0;) {
     const auto& [line, in_event] = recent_[i];
     if (in_event || book_.is_line(LineKind::prose, line.text)) continue;
     const bool progress = book_.is_line(LineKind::progress, line.text);
-    // Weaker words count where a person has picked out a few lines, and these are the last.
-    const bool quoted_last =
-        line_ <= lines_of_an_excerpt && lines_read_ <= lines_of_a_quotation && i + 1 == lines_read_;
-    const bool fails =
-        book_.is_line(LineKind::failure, line.text) ||
-        (quoted_last && book_.is_line(LineKind::complaint, line.text) && !book_.is_line(LineKind::warning, line.text));
+    const bool fails = book_.is_line(LineKind::failure, line.text) ||
+                       (quotation && i + 1 == lines_read_ && book_.is_line(LineKind::complaint, line.text) &&
+                        !book_.is_line(LineKind::warning, line.text));
     if (!progress && (fails || lines_read_ <= lines_of_a_quotation) && !book_.is_line(LineKind::quoted, line.text)) {
       Event event{.kind = EventKind::error, .message = clip(trim(line.text), max_recent_bytes)};
       event.line = event.first_line = event.last_line = event.last_seen = line.number;

@@ -233,6 +233,7 @@ TEST_CASE("weak words tell of a failure only at the end of a quoted fragment", "
   const std::string words = "the wombat is too large for its burrow\n";
   CHECK(diagnose(words).outcome == Outcome::unrecognized);
   CHECK(diagnose("WARNING: " + words).outcome == Outcome::no_failure);
+  CHECK(diagnose("Loading weights: 100%|####| 76/76\n" + words).outcome == Outcome::no_failure);
   CHECK(diagnose(words + "Digging\n").outcome == Outcome::no_failure);
   CHECK(diagnose("Loading\nFeeding\nDigging\n" + words).outcome == Outcome::no_failure);
 }
