@@ -152,5 +152,17 @@ TEST_CASE("rules check refuses a built-in fix that only looks, removes, or suits
   CHECK(faults("command = 'git lfs pull'") == 0);
 }
 
+TEST_CASE("a cause's general fix is not given where it cannot apply", "[diagnose]") {
+  const auto first_fix = [](const std::string& log) { return diagnose(log).causes.at(0).fixes.at(0).text; };
+  const auto raised_in = [](const std::string& file) {
+    return "Traceback (most recent call last):\n  File \"" + file +
+           "\", line 2, in run\nIndexError: list index out of range";
+  };
+  CHECK_THAT(first_fix(raised_in("/work/train.py")), Catch::Contains("pdb"));
+  CHECK_THAT(first_fix(raised_in("/opt/ComfyUI/custom_nodes/pack/nodes.py")), Catch::StartsWith("Update pack"));
+  CHECK_THAT(first_fix("step 1 loss nan\nstep 2 loss nan\nstep 3 loss nan\n"), Catch::Contains("learning rate"));
+  CHECK_THAT(first_fix("ValueError: cannot convert float NaN to integer"), !Catch::Contains("learning rate"));
+}
+
 }  // namespace
 }  // namespace checkfail::test
