@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <mutex>
 #include <span>
 #include <utility>
 
@@ -191,12 +192,33 @@ void add_names(const Term& term, std::vector<std::string>& names) {
 
 }  // namespace
 
+struct Expression::Tree {
+  std::shared_ptr<const NamedConditions> named;  // Only if parsing was deferred.
+  std::once_flag parsed;
+  Term root;
+};
+
 Expression::Expression(std::string_view source, const NamedConditions& named)
-    : source_(source), tree_(std::make_shared<const Term>(TermParser(source, named).whole())) {}
+    : source_(source), tree_(std::make_shared<Tree>()) {
+  tree_->root = TermParser(source, named).whole();
+}
+
+Expression Expression::deferred(std::string_view source, std::shared_ptr<const NamedConditions> named) {
+  Expression expression;
+  expression.source_ = source;
+  expression.tree_ = std::make_shared<Tree>();
+  expression.tree_->named = std::move(named);
+  return expression;
+}
+
+const Term& Expression::root() const {
+  if (tree_->named) std::call_once(tree_->parsed, [&] { tree_->root = TermParser(source_, *tree_->named).whole(); });
+  return tree_->root;
+}
 
 std::vector<std::string> Expression::names() const {
   std::vector<std::string> all;
-  if (tree_) add_names(*tree_, all);
+  if (tree_) add_names(root(), all);
   return all;
 }
 

@@ -58,8 +58,11 @@ class Expression {
   Expression() = default;
   explicit Expression(std::string_view source, const NamedConditions& named = {});  // Throws SyntaxError.
 
+  // For a source that is known to be valid. It is parsed on first use, which for most rules never comes.
+  static Expression deferred(std::string_view source, std::shared_ptr<const NamedConditions> named);
+
   explicit operator bool() const { return tree_ != nullptr; }
-  const Term& root() const { return *tree_; }
+  const Term& root() const;
   const std::string& source() const { return source_; }
 
   // The names that it reads, through named conditions too.
@@ -71,8 +74,10 @@ class Expression {
   bool allows(const Scope& scope) const { return !tree_ || is_true(scope); }
 
  private:
+  struct Tree;
+
   std::string source_;
-  std::shared_ptr<const Term> tree_;
+  std::shared_ptr<Tree> tree_;
 };
 
 }  // namespace checkfail

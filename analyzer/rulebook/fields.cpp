@@ -135,6 +135,7 @@ void Fields::note_uses(const Term& term, const Place& place) const {
 }
 
 Expression Fields::expression_of(const Node& node) const {
+  if (loading_.deferred_conditions) return Expression::deferred(node.text, loading_.deferred_conditions);
   try {
     Expression expression(node.type == Node::Type::boolean ? node.text : text_of(node), loading_.conditions);
     if (loading_.checks_uses) note_uses(expression.root(), node.place);

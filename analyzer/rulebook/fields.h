@@ -31,9 +31,10 @@ struct Loading {
   std::vector<Use> uses;
   bool checks_uses = false;  // Set whenever compile_patterns is.
   bool compile_patterns = false;
-  const RuleFile* file = nullptr;  // The one being read.
-  NamedConditions conditions;      // Of all the files.
-  int signature = -1;              // The one being read.
+  const RuleFile* file = nullptr;                              // The one being read.
+  NamedConditions conditions;                                  // Of all the files.
+  std::shared_ptr<const NamedConditions> deferred_conditions;  // The same, if expressions need not be checked.
+  int signature = -1;                                          // The one being read.
 };
 
 // Reads the keys of one TOML table. A wrong or missing value is recorded as a problem and read as empty.

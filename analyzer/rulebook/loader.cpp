@@ -343,10 +343,14 @@ Rulebook load_rules(std::vector<RuleFile> files, std::vector<Problem>& problems,
   }
   // A removed condition reads as a look-up in a removed table: it is unknown, and its use gets the same warning.
   for (const std::string& id : book.removed) loading.conditions.emplace(id, "lookup('" + id + "', '')");
+  if (!loading.checks_uses &&
+      std::ranges::none_of(book.files, [](const RuleFile& file) { return file.packed.empty(); }))
+    loading.deferred_conditions = std::make_shared<const NamedConditions>(loading.conditions);
   for (std::size_t index = 0; index < book.files.size(); ++index) {
     loading.file = &book.files[index];
     loading.compile_patterns = thorough || !loading.file->built_in;
     if (documents[index].type == Node::Type::table) read_file(documents[index], loading, thorough, book);
+    documents[index] = {};  // The rules of the later files can then use its memory.
   }
   book.conditions = std::move(loading.conditions);
   // A file that did not load would make every use of its ids look wrong too.

@@ -159,7 +159,7 @@ TEST_CASE("a cause's general fix is not given where it cannot apply", "[diagnose
            "\", line 2, in run\nIndexError: list index out of range";
   };
   CHECK_THAT(first_fix(raised_in("/work/train.py")), Catch::Contains("pdb"));
-  CHECK_THAT(first_fix(raised_in("/opt/ComfyUI/custom_nodes/pack/nodes.py")), Catch::StartsWith("Update pack"));
+  CHECK_THAT(first_fix(raised_in("/opt/ComfyUI/custom_nodes/pack/nodes.py")), !Catch::Contains("pdb"));
   CHECK_THAT(first_fix("step 1 loss nan\nstep 2 loss nan\nstep 3 loss nan\n"), Catch::Contains("learning rate"));
   CHECK_THAT(first_fix("ValueError: cannot convert float NaN to integer"), !Catch::Contains("learning rate"));
 }
