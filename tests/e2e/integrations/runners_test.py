@@ -208,7 +208,9 @@ def test_ctests_junit_file(tmp_path):
     assert by_cause(report_of(tmp_path / "junit.xml")) == {"memory.host-exhausted": ["big"]}
 
 
-@pytest.mark.parametrize("options", ["--output-on-failure", "--verbose -j3", "--output-on-failure --repeat until-pass:2"])
+@pytest.mark.parametrize(
+    "options", ["--output-on-failure", "--verbose -j3", "--output-on-failure --repeat until-pass:2"]
+)
 def test_ctests_console_output(tmp_path, options):
     (tmp_path / "test_a.py").write_text("def test_inner():\n    import a_module_that_nobody_has\n")
     (tmp_path / "CTestTestfile.cmake").write_text(f"""
