@@ -271,6 +271,10 @@ TEST_CASE("a signature that does not hold does not hide a line that tells of a f
           .origin);
 }
 
+TEST_CASE("a later installation does not take back one that failed", "[diagnose]") {
+  CHECK(diagnose("ERROR: No matching distribution found for torch==9\nSuccessfully installed six-1.0\n").origin);
+}
+
 TEST_CASE("the panics of Go and Rust are failures, and redirected standard error is none", "[diagnose]") {
   CHECK(origin_of("panic: no wombat\n\ngoroutine 1 [running]:\n").message == "panic: no wombat");
   CHECK(diagnose("thread 'main' (18652) panicked at src/zoo.rs:2:5:\nno wombat\n").origin);
