@@ -55,11 +55,12 @@ TEST_CASE("a session that a test runs is part of that test's output", "[collect]
 TEST_CASE("CTest's failed tests are found in any part of its output", "[collect]") {
   const std::string result = "2/9 Test #2: conv fp16 ....***Failed    0.19 sec\n" + ecc_error + "\n";
   const std::string list = "The following tests FAILED:\n\t  2 - conv fp16 (Failed)\n\t 4 - pool (SEGFAULT)  gpu\n";
+  const std::string session = result + "78% tests passed, 2 tests failed out of 9\n" + list;
   for (const Reading reading : {Reading::every_line, Reading::triggered}) {
     const std::string before = routine_output(20000, 1);
     CHECK(names_by_group(diagnose(before + result, reading)) == "[conv fp16]");
     CHECK(names_by_group(diagnose(before + list, reading)) == "[pool][conv fp16]");
-    const Diagnosis whole = diagnose(before + result + "78% tests passed, 2 tests failed out of 9\n" + list, reading);
+    const Diagnosis whole = diagnose(before + session, reading);
     CHECK(names_by_group(whole) == "[conv fp16][pool]");
     CHECK(whole.origin->message == ecc_error);
   }
