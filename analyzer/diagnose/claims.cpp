@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "diagnose/survival.h"
 
@@ -39,6 +40,7 @@ Claims::Claims(const std::vector<Judgement>& judged, const Findings& findings)
   }
   set_aside_side_processes();
   set_aside_earlier_runs(findings);
+  demote_next_commands(findings);
   // A restarted job's failure is that of the last attempt that failed.
   bool failed_later = false;
   for (std::size_t i = size(); i-- > 0;) {
@@ -77,6 +79,20 @@ void Claims::set_aside_earlier_runs(const Findings& findings) {
     if (!earlier_run_[i]) continue;
     if (claims_[i] == Claim::failure || (!earlier_failure_ && claims_[i] <= Claim::consequence)) earlier_failure_ = i;
     claims_[i] = Claim::none;
+  }
+}
+
+// A timeout yields to an error anywhere in the log, but not to one that the rest of the script ran into afterwards. In
+// an issue, a later command is rather the reporter's own look for the cause.
+void Claims::demote_next_commands(const Findings& findings) {
+  std::set<std::string_view> failed_files;
+  for (std::size_t i = 0; i < size(); ++i) {
+    const Event& later = event(i);
+    if (claims_[i] == Claim::consequence && !later.script.empty()) failed_files.insert(later.file);
+    // A scheduler's notice says how the job itself died.
+    const bool of_script = later.of_other_tool && later.kind != EventKind::notice && !later.rank;
+    if (of_script && claims_[i] < Claim::death && failed_files.contains(later.file) && !findings.file_of(later).pasted)
+      claims_[i] = Claim::complaint;
   }
 }
 

@@ -62,6 +62,7 @@ class Claims {
  private:
   void set_aside_earlier_runs(const Findings& findings);
   void set_aside_side_processes();
+  void demote_next_commands(const Findings& findings);
   bool before(std::size_t a, std::size_t b) const;
 
   const std::vector<Judgement>& judged_;

@@ -129,6 +129,29 @@ std::optional<Choice> error_before_signal(const Claims& claims, std::size_t deat
   return Choice{*error, "the signal follows from this error line just before it"};
 }
 
+// A crash or a kill is usually an error's result, but not that of an error which came after it, as when a script's next
+// command misses the output of the one that was killed. Nor of a mere warning that the program went on from.
+std::optional<Choice> unexplained_death(const Claims& claims, std::size_t chosen) {
+  constexpr std::int64_t max_gap_after_warning = 12;
+  const Judgement& error = claims.judgement(chosen);
+  const bool only_logged = claims[chosen] == Claim::symptom && error.event->severity != Severity::none &&
+                           error.event->severity < Severity::error;
+  const EventIndex death = claims.earliest([&](std::size_t i) {
+    const Event& event = claims.event(i);
+    if (claims[i] != Claim::death || event.kind != EventKind::notice || event.file != error.event->file) return false;
+    if (event.from_status || event.rank != error.event->rank) return false;
+    if (i > chosen) return only_logged && event.first_line - error.event->last_seen > max_gap_after_warning;
+    // A report's first line may be its title. And a parent's error about the same death says more.
+    const std::vector<std::string>& causes = claims.judgement(i).causes;
+    const bool same_cause = !causes.empty() && std::ranges::count(error.causes, causes[0]) > 0;
+    return event.line > 1 && event.passage == error.event->passage && !same_cause &&
+           event.later_output.progress_lines == 0;
+  });
+  if (!death) return std::nullopt;
+  return Choice{*death,
+                *death < chosen ? "a process died before that error" : "a process died long after that warning"};
+}
+
 // Threads and workers fail as a stopped job is torn down.
 std::optional<Choice> stop_request_before(const Claims& claims, std::size_t failure) {
   if (claims.judgement(failure).likely) return std::nullopt;
@@ -213,6 +236,7 @@ OriginResult find_origin(const std::vector<Judgement>& judged, const Findings& f
       move_to("chain", known_in_chain(claims, current));
     }
     trace_back();
+    if (claims[current] < Claim::death) move_to("death", unexplained_death(claims, current));
     const std::size_t effect = current;
     if (move_to("stop-request", stop_request_before(claims, effect)) ||
         move_to("signal", error_before_signal(claims, effect)))

@@ -39,6 +39,8 @@ std::string_view why_exception_survived(const Event& event, const Surroundings& 
   constexpr std::int64_t long_after_lines = 1000;  // More than a block-buffered stdout can flush at exit.
   const int steps = event.later_output.progress_lines;
   if (event.retried && (around.later_failure || steps > 0)) return "the program said that it would try again, and did";
+  if (event.excused && event.later_output.logged && (around.later_failure || (steps > 0 && !around.someone_died)))
+    return "the program logged it, said that it would go on, and did";
   // Any warning can stand just before an uncaught traceback. But a process cannot die twice, nor die and then finish.
   const bool outlived = (event.count > 1 || (steps >= 2 && event.later_output.finished)) && !around.someone_died;
   const bool logged = event.handled && (event.script.empty() || outlived);

@@ -75,6 +75,7 @@ struct RankReport {
 struct LaterOutput {
   int progress_lines = 0;
   bool finished = false;
+  bool logged = false;  // The program's logger wrote again. Unlike prints, its records are never held in a buffer.
 };
 
 // One thing that went wrong in a log. Repeats are merged into the first.
@@ -108,11 +109,13 @@ struct Event {
   std::int64_t count = 1;
   std::set<int> ranks;  // Every rank that reported it.
 
-  std::int64_t chain = 0;  // Shared by exceptions that Python chained together; 0 for none.
-  bool wraps = false;      // It only wraps another event, which follows it.
-  bool ignored = false;    // Raised in a destructor or at exit, where Python ignores it.
-  bool handled = false;    // The program caught it and logged it.
-  bool in_prose = false;   // Quoted inside a person's sentence.
+  std::int64_t chain = 0;      // Shared by exceptions that Python chained together; 0 for none.
+  bool wraps = false;          // It only wraps another event, which follows it.
+  bool ignored = false;        // Raised in a destructor or at exit, where Python ignores it.
+  bool handled = false;        // The program caught it and logged it.
+  bool excused = false;        // The log record above its traceback says that the program goes on.
+  bool in_prose = false;       // Quoted inside a person's sentence.
+  bool of_other_tool = false;  // A shell, a utility or the C runtime wrote it.
   bool clipped = false;
   bool retried = false;      // The next line says that the program tries again.
   bool last_words = false;   // No format or rule knows the line. It is near the end, and its words tell of a failure.

@@ -26,7 +26,9 @@ enum class LineKind {
   subtests_failed,
   comparison,
   warning,
-  complaint
+  complaint,
+  whole_message,
+  quotes_output
 };
 
 // A line as its program printed it, with prefixes and escaping removed. One input line can produce several.

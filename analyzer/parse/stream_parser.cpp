@@ -114,11 +114,22 @@ void StreamParser::on_mark(const FoundMark& found, const Line& line, const Recor
   }
 }
 
+// No blank line parts an exception from what is printed next: the program's buffered output, an abort as it exits, or
+// the next command of a script. Returns whether the record is known to be such a line.
+bool StreamParser::message_ends_before(const Record& record) const {
+  const std::string& message = open_->event.message;
+  if (listener_.is(LineKind::other_tool, record.text))
+    return !message_is_waiting() && !listener_.is(LineKind::quotes_output, message);
+  // Without frames it is a quotation, which may be wrapped anywhere.
+  return !open_->leading.empty() && indent_of(record.body) == 0 && open_->event.line == open_->event.last_line &&
+         listener_.is(LineKind::whole_message, message);
+}
+
 // Messages quote other errors: on the line that they introduce, on indented lines, and within their paragraph.
 bool StreamParser::is_quoted_by_open_message(const FoundOpening& found, const Record& record) const {
   const EventKind kind = found.event.kind;
   if (open_->extent == Extent::summary || open_->event.message.empty()) return true;
-  if (kind == EventKind::notice) return false;
+  if (kind == EventKind::notice || message_ends_before(record)) return false;
   const bool in_paragraph = open_->extent == Extent::paragraph && open_->blank_lines == 0;
   if (open_->event.kind != EventKind::exception) return in_paragraph && kind == EventKind::error;
   if (message_is_waiting() || (in_paragraph && (kind == EventKind::error || kind == EventKind::fatal))) return true;
@@ -177,7 +188,7 @@ bool StreamParser::continue_message(const Line& line, const Record& record) {
       (indented && (open_->blank_lines == 0 || open_->extent == Extent::paragraph)) ||
       (in_paragraph && !listener_.is(LineKind::progress, record.body) && !listener_.is(LineKind::prose, record.body) &&
        !listener_.is(LineKind::finish, record.body) && !listener_.is(LineKind::footer, record.body));
-  if (foreign || !belongs || event.retried || listener_.is(LineKind::other_tool, record.text)) {
+  if (foreign || !belongs || event.retried || message_ends_before(record)) {
     open_->phase = Open::Phase::frames;
     return false;
   }
@@ -235,11 +246,14 @@ void StreamParser::watch_routine(const Line& line, const Record& record) {
   if (watched_.empty() || listener_.is(LineKind::prose, record.body)) return;
   if (listener_.is(LineKind::prompt, record.text)) watched_.clear();  // What follows is another run.
   const bool finished = listener_.is(LineKind::finish, record.body);
-  if (!finished && !listener_.is(LineKind::progress, record.body)) return;
+  const bool step = !finished && listener_.is(LineKind::progress, record.body);
+  const bool logged = record.has(HeaderUse::application_log) && record.severity == Severity::info;
+  if (!finished && !step && (!logged || !last_exception_.excused)) return;
   close_event();
   for (Watched& watched : watched_) {
     watched.later_output.finished = watched.later_output.finished || finished;
-    watched.later_output.progress_lines += finished ? 0 : 1;
+    watched.later_output.progress_lines += step ? 1 : 0;
+    watched.later_output.logged = watched.later_output.logged || logged;
     listener_.later_output(watched.order, watched.later_output);
   }
 }
@@ -261,6 +275,7 @@ void StreamParser::open(FoundOpening&& found, const Line& line, const Record& re
   Open& opened = open_.emplace(std::move(found.event), found.extent);
   Event& event = opened.event;
   locate(event, line, record);
+  event.of_other_tool = event.kind != EventKind::exception && listener_.is(LineKind::other_tool, record.text);
   opened.native_record = record.has_header || find_cue(Cue::announcement, event.message);
 
   const bool takes_frames =
@@ -269,6 +284,7 @@ void StreamParser::open(FoundOpening&& found, const Line& line, const Record& re
     opened.leading = std::move(traceback_->frames);
     opened.leading_order = traceback_->order;
     event.handled = traceback_->place.handled;
+    event.excused = traceback_->place.excused;
     event.code = std::move(traceback_->place.code);
     event.first_line = traceback_->place.first_line;
     traceback_.reset();
@@ -281,7 +297,7 @@ void StreamParser::open(FoundOpening&& found, const Line& line, const Record& re
     const Next next = std::exchange(next_, Next::plain);
     event.ignored = next == Next::ignored;
     event.chain = next == Next::chained && last_exception_.chain != 0 ? last_exception_.chain : event.order;
-    last_exception_ = {event.chain, event.handled};
+    last_exception_ = {event.chain, event.handled, event.excused};
     if (!record.has(HeaderUse::error_source) && event.source == record.source)
       event.source.clear();  // That is the logging call's location, not the error's.
   }

@@ -116,6 +116,7 @@ class StreamParser {
   struct LastException {
     std::int64_t chain = 0;
     bool handled = false;
+    bool excused = false;
   };
 
   struct Watched {
@@ -145,6 +146,7 @@ class StreamParser {
   void abandon_traceback();
   void locate(Event& event, const Line& line, const Record& record);
   bool message_is_waiting() const;
+  bool message_ends_before(const Record& record) const;
   bool is_quoted_by_open_message(const FoundOpening& found, const Record& record) const;
 
   Listener& listener_;

@@ -69,6 +69,8 @@ void StreamParser::begin_traceback(const Line& line, const Record& record) {
   traceback_.emplace(std::move(outer));
   locate(traceback_->place, line, record);
   traceback_->place.handled = next_ == Next::chained ? last_exception_.handled : logged;
+  traceback_->place.excused = next_ == Next::chained ? last_exception_.excused
+                                                     : logged && listener_.is(LineKind::recovery, previous_words_.text);
   traceback_->logger = logger_of(record);
   traceback_->excerpt = trim(record.body);
   traceback_->indent = indent_of(without_bars(record.body));

@@ -21,8 +21,8 @@ Format logger_format() {
               R"(^time=\S+ level=)" + level + R"( (?:source=(?P<source>\S+) )?)",
               R"(^\[[\d.]+\] \[(?P<host>[\w.-]+):(?P<pid>\d+) *:\w+\] +(?P<source>\S+:\d+) +(?P<keep>UCX +)" + level +
                   " +)",
-              // FastChat's logger, which gives all of standard error the level ERROR.
-              R"(^(?P<time>[\d-]+ [\d:]+) \| ERROR \| stderr \| ?)",
+              // FastChat's logger, whose levels for redirected output say only which stream it was.
+              R"(^(?P<time>[\d-]+ [\d:]+) \| (?:ERROR \| stderr|INFO \| stdout) \| ?)",
               // The level first: "ERROR:root:", "ERROR 04-16 12:12:41 [core.py:396]", "[ ERROR ]".
               R"(^(?:LAUNCH )?)" + level + R"(:[a-z_][\w.]*:)",
               R"(^(?:LAUNCH )?(?:\[ ?)?)" + level + R"((?: ?\]|:)? +\[?(?P<time>)" + time + R"()\]?)" + place + " ?",

@@ -1,5 +1,7 @@
 #include "support/corpus.h"
 
+#include <fmt/format.h>
+
 #include <filesystem>
 #include <nlohmann/json.hpp>
 #include <set>
@@ -7,6 +9,7 @@
 #include "catch.h"
 #include "report/json_report.h"
 #include "support/analysis.h"
+#include "text/strings.h"
 
 namespace checkfail::test {
 namespace {
@@ -48,6 +51,23 @@ TEST_CASE("a batch script's closing line never clears a traceback", "[corpus]") 
       INFO(entry.name << ", then " << line);
       const Diagnosis closed = diagnose(entry.log + "\n" + line + "\n");
       CHECK((closed.origin && closed.origin->line == plain.origin->line));
+    }
+  }
+  CHECK(checked > 40);
+}
+
+TEST_CASE("what fails after a traceback does not change its diagnosis", "[corpus]") {
+  int checked = 0;
+  for (const CorpusLog& entry : corpus()) {
+    const Diagnosis plain = diagnose(entry.log);
+    if (!plain.origin || plain.origin->kind != EventKind::exception || plain.causes.empty()) continue;
+    ++checked;
+    for (const char* line :
+         {"free(): invalid pointer", "python: can't open file 'eval.py': [Errno 2] No such file",
+          "cp: cannot stat 'out/model.pt': No such file or directory", "Failed to initialize NVML: Unknown Error"}) {
+      INFO(entry.name << ", then " << line);
+      const Diagnosis followed = diagnose(fmt::format("{}\n{}\n", trim_end(entry.log), line));
+      CHECK(followed.causes.at(0).id == plain.causes[0].id);
     }
   }
   CHECK(checked > 40);

@@ -1,0 +1,66 @@
+// What is printed after an error: the rest of its message, another failure, or proof that the run went on.
+
+#include "catch.h"
+#include "support/analysis.h"
+
+namespace checkfail::test {
+namespace {
+
+std::string raised(const std::string& message) {
+  return "Traceback (most recent call last):\n  File \"a.py\", line 1, in <module>\n    f()\n" + message + "\n";
+}
+
+std::string message_of(const std::string& log) {
+  return diagnose(log).origin.value_or(Event{.message = "none"}).message;
+}
+
+TEST_CASE("an exception's message ends before what other programs print next", "[diagnose]") {
+  for (const std::string next : {"double free or corruption (!prev)\n", "/usr/bin/python3: No module named evaluate\n",
+                                 "run.sh: line 9: ffmpeg: command not found\n"}) {
+    INFO(next);
+    CHECK(message_of(raised("ValueError: no wombat") + next) == "ValueError: no wombat");
+  }
+}
+
+TEST_CASE("a message that Python wrote ends before the program's buffered output", "[diagnose]") {
+  const std::string buffered = "CUDA out of memory, so the batch is now 8\n";
+  CHECK(message_of(raised("KeyError: 'label'") + buffered) == "KeyError: 'label'");
+  CHECK(message_of(raised("ValueError: no wombat\nAdd one.")) == "ValueError: no wombat\nAdd one.");
+}
+
+TEST_CASE("a message that quotes a command keeps its output", "[diagnose]") {
+  const std::string message = "RuntimeError: Error building extension 'op': [1/2] nvcc\n/bin/sh: 1: nvcc: not found";
+  CHECK(message_of(raised(message)) == message);
+}
+
+TEST_CASE("a command that was killed comes before the next one's error", "[diagnose]") {
+  const std::string missing = raised("FileNotFoundError: [Errno 2] No such file or directory: 'out/config.json'");
+  const Diagnosis diagnosis = diagnose("Converting\nrun.sh: line 3:  4121 Killed    python convert.py\n" + missing);
+  CHECK(diagnosis.origin.value().signal == "SIGKILL");
+  CHECK(diagnosis.causes.at(0).id == "memory.host-exhausted");
+  CHECK(diagnose("Killed\n" + missing).causes.at(0).id == "data.file-missing");  // A title.
+}
+
+TEST_CASE("a warning explains only a crash that follows it closely", "[diagnose]") {
+  const std::string warning = "time=2026-01-01T06:26:47Z level=WARN source=a.go:3 msg=\"CUDA error: out of memory\"\n";
+  const std::string crash = "SIGSEGV: segmentation violation\n";
+  std::string loading;
+  for (int i = 0; i < 20; ++i) loading += "load_tensors: layer assigned to device CPU\n";
+  CHECK(diagnose(loading + warning + crash).causes.at(0).id == "memory.gpu-exhausted");
+  CHECK(diagnose(warning + loading + crash).origin.value().signal == "SIGSEGV");
+  CHECK(diagnose(loading + crash + warning).origin.value().signal == "SIGSEGV");
+}
+
+TEST_CASE("a logged exception is survived if the program says so and logs on", "[diagnose]") {
+  const std::string logged = "WARNING:root:attempt 1 failed, retrying\n" + raised("ConnectionError: no wombat");
+  const std::string work = "INFO:httpx:HTTP Request: POST http://127.0.0.1/chat \"HTTP/1.1 200 OK\"\n";
+  CHECK(message_of(logged + work) == "none");
+  CHECK(message_of(logged + "INFO:root:connected\n" + raised("KeyError: 3")) == "KeyError: 3");
+  // Prints are flushed as a process dies, and other ranks log until they are stopped.
+  CHECK(message_of(logged + "step 1 loss 0.9\nstep 2 loss 0.8\n") == "ConnectionError: no wombat");
+  CHECK(message_of(logged + work + "srun: error: n1: task 0: Exited with exit code 1\n") ==
+        "ConnectionError: no wombat");
+}
+
+}  // namespace
+}  // namespace checkfail::test
