@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "parse/progress_bars.h"
 #include "text/strings.h"
 #include "text/utf8.h"
 
@@ -104,6 +105,7 @@ void Timeline::look_for_rerun(const Line& line, bool in_event) {
 std::vector<Event> Timeline::last_words() const {
   std::vector<Event> events;
   LaterOutput later;
+  ProgressBars bars;
   // Weaker words count where a person has picked out a few lines. After work, they may be its result: a model's answer.
   const auto is_work = [&](const Recent& recent) { return book_.is_line(LineKind::progress, recent.line.text); };
   const bool quotation =
@@ -131,7 +133,7 @@ std::vector<Event> Timeline::last_words() const {
     constexpr std::int64_t lines_of_a_long_log = 100;
     const bool goes_on = line_ > lines_of_a_long_log && !book_.is_line(LineKind::footer, line.text) &&
                          !book_.is_line(LineKind::other_tool, line.text);
-    later.progress_lines += progress || goes_on ? 1 : 0;
+    later.progress_lines += (progress ? bars.shows_work(line.text) : goes_on) ? 1 : 0;
     later.finished = later.finished || book_.is_line(LineKind::finish, line.text);
   }
   return events;

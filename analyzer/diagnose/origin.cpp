@@ -172,8 +172,14 @@ std::optional<Choice> known_in_chain(const Claims& claims, std::size_t failure) 
   const EventIndex known = claims.earliest([&](std::size_t i) {
     return claims.event(i).chain == chain && claims.judgement(i).specific() && claims[i] <= Claim::consequence;
   });
-  if (!known) return std::nullopt;
-  return Choice{*known, "it is the first exception of its chain that a rule knows"};
+  if (known) return Choice{*known, "it is the first exception of its chain that a rule knows"};
+  // One without a message, such as StopIteration, was only how the code got to its handler.
+  const auto is_bare = [&](std::size_t i) { return claims.event(i).message == claims.event(i).exception_type; };
+  if (!is_bare(failure) || !claims.judgement(failure).causes.empty()) return std::nullopt;
+  const EventIndex worded = claims.earliest(
+      [&](std::size_t i) { return claims.event(i).chain == chain && claims[i] == Claim::failure && !is_bare(i); });
+  if (!worded) return std::nullopt;
+  return Choice{*worded, "it is the first exception of its chain that has a message"};
 }
 
 // A job that was stuck ends in a time-out or an interruption, which say less. Any other failure stands.

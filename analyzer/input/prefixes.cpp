@@ -17,8 +17,8 @@ PatternSet make_prefixes(const std::string& columns) {
                                                                                                      // Horovod
       R"(^(?P<writer>[\w-]+/\d+) \[(?P<local>\d+)\]:)",                                              // TorchX
       R"(^ {0,4}(?P<rank>\d{1,5}): )",                                                               // srun --label
-      R"(^\((?P<writer>[\w.:<>\[\] -]+ pid=\d+|pid=\d+|raylet|autoscaler)(?:, ip=(?P<host>[\d.]+))?\)(?: |$))",  // Ray,
-                                                                                                                 // vLLM
+      R"(^\((?P<writer>[\w.:<>\[\]() -]+ pid=\d+|pid=\w*|raylet|autoscaler)(?:, ip=(?P<host>[\d.]+))?\)(?: |$))",  // Ray,
+                                                                                                                   // vLLM
       R"(^\[(?P<writer>pod/[^\] ]+)\] )",                                           // kubectl --prefix
       R"(^(?P<writer>[a-z][\w.-]*(?:[_-]\d+ +| {2,})|[a-z][a-z_-]+ )\|(?: |$))",    // Docker Compose
       R"(^\d{4}-\d\d-\d\dT[\d:.]+(?:Z|[+-]\d\d:\d\d) std(?:out|err) [FP](?: |$))",  // CRI

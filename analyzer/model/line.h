@@ -28,7 +28,8 @@ enum class LineKind {
   warning,
   complaint,
   whole_message,
-  quotes_output
+  quotes_output,
+  exit
 };
 
 // A line as its program printed it, with prefixes and escaping removed. One input line can produce several.

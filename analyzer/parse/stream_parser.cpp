@@ -30,6 +30,8 @@ void StreamParser::read(const Line& line, const Record& record) {
     const bool opened = opening && on_opening(std::move(*opening), line, record);
     if (!opened && !continue_message(line, record)) on_other_line(line, record);
   }
+  // What follows is only the dead program's buffered output.
+  if (!watched_.empty() && listener_.is(LineKind::exit, record.body)) watched_.clear();
   remember_words(line, record);
   previous_line_warned_ =
       warned && (record.has(HeaderUse::application_log) || listener_.is(LineKind::recovery, record.body));
@@ -162,6 +164,8 @@ bool StreamParser::on_opening(FoundOpening&& found, const Line& line, const Reco
 
   event.in_prose = listener_.is(LineKind::prose, found.lead);
   event.handled = quoted && listener_.is(LineKind::recovery, record.body);
+  event.relayed =
+      quoted && !traceback_ && event.kind == EventKind::exception && listener_.is(LineKind::failure, found.lead);
   if (event.kind == EventKind::notice && !event.rank) {
     event.rank = std::exchange(subject_rank_, std::nullopt);
     if (event.host.empty()) event.host = std::exchange(subject_host_, "");
@@ -246,7 +250,7 @@ void StreamParser::watch_routine(const Line& line, const Record& record) {
   if (watched_.empty() || listener_.is(LineKind::prose, record.body)) return;
   if (listener_.is(LineKind::prompt, record.text)) watched_.clear();  // What follows is another run.
   const bool finished = listener_.is(LineKind::finish, record.body);
-  const bool step = !finished && listener_.is(LineKind::progress, record.body);
+  const bool step = !finished && listener_.is(LineKind::progress, record.body) && bars_.shows_work(record.body);
   const bool logged = record.has(HeaderUse::application_log) && record.severity == Severity::info;
   if (!finished && !step && (!logged || !last_exception_.excused)) return;
   close_event();
@@ -297,11 +301,13 @@ void StreamParser::open(FoundOpening&& found, const Line& line, const Record& re
     const Next next = std::exchange(next_, Next::plain);
     event.ignored = next == Next::ignored;
     event.chain = next == Next::chained && last_exception_.chain != 0 ? last_exception_.chain : event.order;
+    event.excused = event.excused || (next == Next::chained && last_exception_.excused);  // It may have no frames.
     last_exception_ = {event.chain, event.handled, event.excused};
     if (!record.has(HeaderUse::error_source) && event.source == record.source)
       event.source.clear();  // That is the logging call's location, not the error's.
   }
   if (event.kind != EventKind::error && event.kind != EventKind::line && !event.ignored) last_crash_line_ = line.number;
+  bars_.clear();
   if (watched_.size() == max_watched) watched_.erase(watched_.begin());
   watched_.push_back({event.order, line.number, {}});
   last_event_line_ = line.number;

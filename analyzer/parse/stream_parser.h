@@ -10,6 +10,7 @@
 #include "parse/frame_list.h"
 #include "parse/lexer.h"
 #include "parse/listener.h"
+#include "parse/progress_bars.h"
 
 namespace checkfail {
 
@@ -154,6 +155,7 @@ class StreamParser {
   std::optional<Open> open_;
   std::optional<Traceback> traceback_;
   std::vector<Watched> watched_;
+  ProgressBars bars_;  // Since the last event began.
   std::int64_t last_event_line_ = 0;
   std::int64_t last_crash_line_ = 0;
   Next next_ = Next::plain;

@@ -162,7 +162,8 @@ LineRule read_line_rule(Fields& fields) {
   const auto kind = fields.choice(
       "kind", {"progress", "finish",          "recovery",   "prose",   "prompt",     "source-code",   "start",
                "shutdown", "footer",          "failure",    "quoted",  "other-tool", "diverged",      "finite",
-               "advice",   "subtests-failed", "comparison", "warning", "complaint",  "whole-message", "quotes-output"});
+               "advice",   "subtests-failed", "comparison", "warning", "complaint",  "whole-message", "quotes-output",
+               "exit"});
   LineRule rule{.place = fields.place(), .kind = static_cast<LineKind>(kind.value_or(0))};
   for (const Node* node : fields.list("patterns")) rule.patterns.push_back(fields.pattern_of(*node));
   rule.unless = fields.pattern("unless");

@@ -8,7 +8,7 @@ Format logger_format() {
       R"((?:(?:\d{4}[-/]|\d\d/)?\d\d[-/]\d\d[ T_-]+)?\d\d:\d\d:\d\d(?:[.,:-]\d+)?(?:Z|[+-]\d\d:?\d\d)?)";
   const std::string level = "(?P<level>TRACE|DEBUG|INFO|NOTICE|WARNING|WARN|ERROR|CRITICAL|FATAL)";
   const std::string place =
-      R"((?: *\[(?P<source>[\w./-]+:\d+)(?::\w+)?\]| *(?P<source>[\w./-]+\.py:\d+)\]| *\| [\w.<>]+:[\w<>]+:\d+ -)?)";
+      R"((?: *\[(?P<source>[\w./-]+:\d+)(?::\w+)?\]| *(?P<source>[\w./-]+\.py:\d+)\]| *\| [\w.<>]+:[\w<>]+:\d+ -| (?P<source>\w+\.py:\d+) --)?)";
   return {
       .name = "logger",
       .triggers = {"ERROR", "FATAL", "CRITICAL", "error:", "Error :", " occurred", "[error]", "[Error]", "): error ",
@@ -17,6 +17,8 @@ Format logger_format() {
           {
               // Ray.
               R"(^\[(?P<time>[\d-]+ [\d:,]+) (?P<level>[IWEC]) (?P<pid>\d+) \d+\] (?:\(\w+\) )?(?P<source>\S+:\d+): )",
+              // Optuna and Jupyter.
+              R"(^\[(?P<level>[DIWEC]) (?P<time>[\d-]+ [\d:,.]+)(?: \w+)?\] )",
               // logfmt, and UCX.
               R"(^time=\S+ level=)" + level + R"( (?:source=(?P<source>\S+) )?)",
               R"(^\[[\d.]+\] \[(?P<host>[\w.-]+):(?P<pid>\d+) *:\w+\] +(?P<source>\S+:\d+) +(?P<keep>UCX +)" + level +
@@ -28,7 +30,7 @@ Format logger_format() {
               R"(^(?:LAUNCH )?(?:\[ ?)?)" + level + R"((?: ?\]|:)? +\[?(?P<time>)" + time + R"()\]?)" + place + " ?",
               R"(^ ?(?:\[ ?)" + level + R"((?:\|(?P<source>[\w.]+:\d+))? ?\]:?|)" + level + R"((?::| +[-|])))" + " ?",
               // The time first, then up to three fields, then the level.
-              R"(^\[?(?P<time>)" + time + R"()\]?(?:[ |:-]*(?:\[[^\]]+\]|[\w.]+[ :])){0,3}?[ |:-]*\[? ?)" + level +
+              R"(^\[?(?P<time>)" + time + R"()\]?(?:[ |:-]*(?:\[[^\]]+\]|[\w.]+[ :])){0,3}?[\t |:-]*\[? ?)" + level +
                   R"(\b *\]?)" + place + R"((?: *[|:-])? ?)",
               R"(^\[(?P<time>)" + time +
                   R"()\] (?:\[[^\]]{1,60}\] )*?\[(?P<level>info|debug|warning|error|critical)\] )",

@@ -62,5 +62,47 @@ TEST_CASE("a logged exception is survived if the program says so and logs on", "
         "ConnectionError: no wombat");
 }
 
+TEST_CASE("a bar that is redrawn as the program dies is not progress", "[diagnose]") {
+  const auto bar = [](const std::string& name, const std::string& step) {
+    return name + ":  " + step + "0%|##   | " + step + "/10 [00:01<00:02,  2.1it/s]\n";
+  };
+  for (const std::string error : {"ERROR:root:no wombat\n", "Could not write the wombat\n"}) {
+    INFO(error);
+    CHECK(message_of(bar("Step", "3") + error + bar("Step", "4") + bar("Step", "4") + bar("Eval", "1")) != "none");
+    CHECK(message_of(error + bar("Step", "4") + bar("Step", "5") + bar("Step", "6")) == "none");
+  }
+}
+
+TEST_CASE("the steps that are flushed after Hydra's traceback do not clear it", "[diagnose]") {
+  const std::string caught = "Traceback (most recent call last):\n  File \"a.py\", line 9, in main\nKeyError: 3\n\n";
+  const std::string steps = "step 1 loss 0.5\nstep 2 loss 0.4\nstep 3 loss 0.3\n";
+  CHECK(message_of(caught + steps) == "none");
+  CHECK(message_of(caught + "Set the environment variable HYDRA_FULL_ERROR=1 for a complete stack trace.\n" + steps) ==
+        "KeyError: 3");
+}
+
+TEST_CASE("an exception that the program only printed is survived if it then finishes", "[diagnose]") {
+  const std::string printed = "could not parse completion: ValueError: no wombat\n\n";
+  CHECK(message_of(printed + "{'train_runtime': 1.9}\n") == "none");
+  CHECK(message_of(printed + "All done\n") == "ValueError: no wombat");
+}
+
+TEST_CASE("a search goes on from a failed trial", "[diagnose]") {
+  const std::string failed =
+      "[W 2026-01-01 06:19:18,121] Trial 3 failed with parameters: {'heads': 3} because of the following error: "
+      "AssertionError('embed_dim must be divisible by num_heads').\n"
+      "Traceback (most recent call last):\n  File \"_optimize.py\", line 210, in _run_trial\n"
+      "AssertionError: embed_dim must be divisible by num_heads\n";
+  CHECK(message_of(failed) != "none");
+  CHECK(message_of(failed + "[I 2026-01-01 06:19:18,368] Trial 4 finished with value: 1.1\n") == "none");
+}
+
+TEST_CASE("an exception without a message gives way to the next of its chain", "[diagnose]") {
+  CHECK(message_of(
+            "Traceback (most recent call last):\n  File \"/v/site-packages/zoo/a.py\", line 1, in f\nStopIteration\n\n"
+            "During handling of the above exception, another exception occurred:\n\n" +
+            raised("ZooError: no wombat")) == "ZooError: no wombat");
+}
+
 }  // namespace
 }  // namespace checkfail::test

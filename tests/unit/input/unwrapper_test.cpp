@@ -31,6 +31,8 @@ TEST_CASE("stacked prefixes come off, and name the writer", "[input]") {
   CHECK(line.host == "node07");
   CHECK(unwrap("[1,2]<stderr>:x").at(0).rank == 2);
   CHECK(unwrap("(Worker pid=1) x").at(0).stream != unwrap("(Worker pid=2) x").at(0).stream);
+  CHECK(unwrap("(ReadCSV->Map(<lambda>) pid=2) x").at(0).text == "x");
+  CHECK(unwrap("(pid=) x").at(0).text == "x");
   CHECK(shown("trainer-1  | x\nJan  2 03:04:05 gpu1 python[77]: y") == "1:x|2:y");
   CHECK(shown("build\tRun tests\t2026-01-02T03:04:05.6789012Z x\n2026-01-02T03:04:05Z [rank1]:\ty") == "1:x|2:\ty");
 }
