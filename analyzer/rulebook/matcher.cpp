@@ -216,7 +216,23 @@ std::vector<SignatureMatch> Matcher::match_as_exception(const Event& event) cons
   return {};
 }
 
+// The lines after an uncaught exception's first may be the program's buffered output. A specific signature's words are
+// unlikely to be among that, but a catch-all's are not. Nor may it hide the end of the message from a pattern.
+void Matcher::keep_catch_alls_to_first_line(Event& event) const {
+  if (event.script.empty() || event.line == event.last_line) return;
+  const std::string opening = collapse_space(first_line(event));
+  if (book_.is_line(LineKind::quotes_output, opening)) return;
+  std::erase_if(event.matches, [&](const SignatureMatch& match) {
+    return book_.signatures[match.signature].generic && match.offset + match.length > opening.size();
+  });
+  for (SignatureMatch& match : match_event({.kind = event.kind, .message = opening}, Among::worded)) {
+    if (std::ranges::count(event.matches, match.signature, &SignatureMatch::signature) == 0)
+      event.matches.push_back(std::move(match));
+  }
+}
+
 void Matcher::complete(Event& event) const {
+  keep_catch_alls_to_first_line(event);
   const auto is_specific = [&](const SignatureMatch& match) {
     const Signature& signature = book_.signatures[match.signature];
     return !signature.generic && signature.usual.role.value_or(Role::origin) != Role::consequence;

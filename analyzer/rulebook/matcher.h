@@ -60,6 +60,7 @@ class Matcher {
   void complete(Event& event) const;
 
  private:
+  void keep_catch_alls_to_first_line(Event& event) const;
   std::vector<SignatureMatch> match_as_exception(const Event& event) const;
 
   const Rulebook& book_;

@@ -28,6 +28,14 @@ TEST_CASE("a message that Python wrote ends before the program's buffered output
   CHECK(message_of(raised("ValueError: no wombat\nAdd one.")) == "ValueError: no wombat\nAdd one.");
 }
 
+TEST_CASE("a catch-all does not read the output that is flushed after an exception", "[diagnose]") {
+  for (const std::string error : {"ValueError: no wombat", "AssertionError: Ring attention requires xfuser package."}) {
+    INFO(error);
+    CHECK(diagnose(raised(error) + "Notice: ffmpeg is not installed.\n").signature ==
+          diagnose(raised(error)).signature);
+  }
+}
+
 TEST_CASE("a message that quotes a command keeps its output", "[diagnose]") {
   const std::string message = "RuntimeError: Error building extension 'op': [1/2] nvcc\n/bin/sh: 1: nvcc: not found";
   CHECK(message_of(raised(message)) == message);
