@@ -150,7 +150,10 @@ std::vector<Event> EventList::take() {
   events.reserve(entries_.size());
   for (auto& [key, entry] : entries_) events.push_back(std::move(entry.event));
   std::sort(events.begin(), events.end(), [](const Event& a, const Event& b) { return a.order < b.order; });
-  for (Event& event : events) matcher_.complete(event);
+  for (Event& event : events) {
+    matcher_.keep_catch_alls_to_first_line(event);
+    matcher_.complete(event);
+  }
   entries_.clear();
   by_last_order_.clear();
   return events;

@@ -19,6 +19,19 @@ std::string first_string(const Json& record, std::initializer_list<const char*> 
   return "";
 }
 
+// structlog can give a traceback as a list of exceptions, the last raised first.
+std::string listed_exceptions(const Json& record) {
+  const auto list = record.find("exception");
+  std::string text;
+  if (list == record.end() || !list->is_array()) return text;
+  for (auto raised = list->rbegin(); raised != list->rend(); ++raised) {
+    const std::string type = first_string(*raised, {"exc_type"});
+    if (!type.empty())
+      text.append("\n").append(type).append(": ").append(first_string(*raised, {"exc_value"})).append("\n");
+  }
+  return text;
+}
+
 std::optional<char32_t> entity_value(std::string_view name) {
   constexpr std::array<std::pair<std::string_view, char>, 6> named{
       {{"lt", '<'}, {"gt", '>'}, {"amp", '&'}, {"quot", '"'}, {"apos", '\''}, {"nbsp", ' '}}};
@@ -50,13 +63,14 @@ std::string decode_entities(std::string_view line) {
 std::optional<std::string> unwrap_json_record(std::string_view line) {
   line = trim(line);
   if (!line.starts_with("{\"") || !line.ends_with('}')) return std::nullopt;
-  const auto shallow = [](int depth, Json::parse_event_t, Json&) { return depth <= 2; };
+  const auto shallow = [](int depth, Json::parse_event_t, Json&) { return depth <= 3; };
   const Json record = Json::parse(line, shallow, false);
   if (!record.is_object()) return std::nullopt;
 
   std::string text = first_string(record, {"log", "message", "msg", "MESSAGE", "textPayload", "text", "event", "line"});
-  const std::string trace =
+  std::string trace =
       first_string(record, {"exc_info", "exception", "traceback", "stack_trace", "stacktrace", "exc_text", "error"});
+  if (trace.empty()) trace = listed_exceptions(record);
   const bool has_text = record.contains("log") || record.contains("message") || record.contains("MESSAGE");
   if (text.empty() && trace.empty() && !has_text) return std::nullopt;
   if (text.ends_with('\n')) text.pop_back();

@@ -14,7 +14,8 @@ constexpr int max_wrapping_depth = 3;
 
 // A progress bar prints no newline, so the next message stands on its line. Returns where that begins, or 0.
 std::size_t end_of_progress_bar(std::string_view text) {
-  static const Pattern bar(R"([\d?](?:it/s|s/it)(?:(?:, [^\]]{0,200})?\]|\b)([\[|]? ?[A-Za-z/].* ))");
+  static const Pattern bar(
+      R"([\d?](?:it/s|s/it)(?:(?:, [^\]]{0,200})?\]|\b)([\[|]? ?(?:[A-Za-z/]|\d{2,4}[-/]\d\d[-/]).* ))");
   const Match match = contains(text, "it/s") || contains(text, "s/it") ? bar.find(text) : Match();
   if (!match) return 0;
   const auto end = static_cast<std::size_t>(match[1].data() - text.data());

@@ -232,7 +232,6 @@ void Matcher::keep_catch_alls_to_first_line(Event& event) const {
 }
 
 void Matcher::complete(Event& event) const {
-  keep_catch_alls_to_first_line(event);
   const auto is_specific = [&](const SignatureMatch& match) {
     const Signature& signature = book_.signatures[match.signature];
     return !signature.generic && signature.usual.role.value_or(Role::origin) != Role::consequence;

@@ -56,11 +56,13 @@ class Matcher {
   // Returns the signatures whose patterns match the event, in the order of the rulebook.
   std::vector<SignatureMatch> match_event(const Event& event, Among among = Among::all) const;
 
+  // Keeps the catch-alls that match an uncaught exception to its first line, unless that quotes other output.
+  void keep_catch_alls_to_first_line(Event& event) const;
+
   // Adds the rest of Among::all to an event that was matched with Among::worded.
   void complete(Event& event) const;
 
  private:
-  void keep_catch_alls_to_first_line(Event& event) const;
   std::vector<SignatureMatch> match_as_exception(const Event& event) const;
 
   const Rulebook& book_;

@@ -1,7 +1,9 @@
 #include "input/paste/hard_wraps.h"
 
 #include <algorithm>
+#include <utility>
 
+#include "input/paste/rich_boxes.h"
 #include "search/pattern.h"
 #include "text/strings.h"
 #include "text/utf8.h"
@@ -12,6 +14,7 @@ namespace {
 constexpr std::size_t neighbours = 6;
 constexpr std::size_t narrowest = 60;
 constexpr std::size_t widest = 250;
+constexpr std::int64_t max_rich_message_lines = 60;
 constexpr std::size_t max_join = 64UL << 10U;
 
 bool begins_a_line(std::string_view text) {
@@ -35,7 +38,11 @@ bool begin_alike(std::string_view a, std::string_view b) {
 }  // namespace
 
 void WrapJoiner::add(std::string_view text, std::int64_t number) {
-  if (!lines_.empty() && number > lines_.back().number + 1) flush();
+  if (number > std::exchange(last_number_, number) + 1) flush();
+  if (auto frame = next_ < lines_.size() ? join_boxed_frame(lines_.back().text, text) : std::nullopt) {
+    lines_.back().text = std::move(*frame);
+    return;
+  }
   lines_.push_back({std::string(text), number, width_of(text)});
   if (lines_.size() - next_ > neighbours) pass_one();
 }
@@ -77,9 +84,12 @@ void WrapJoiner::pass_one() {
   const Held& line = lines_[next_];
   if (joined_.empty()) joined_number_ = line.number;
   joined_ += line.text;
+  if (line.text.starts_with("╰─")) box_end_ = line.number;
   if (!wrapped(next_)) {
     receiver_(joined_, joined_number_);
     joined_.clear();
+  } else if (box_end_ > 0 && line.number - box_end_ <= max_rich_message_lines && contains(line.text, " ")) {
+    joined_ += ' ';  // Rich wraps the message under its box between words, and drops the space.
   }
   if (++next_ > neighbours) {
     lines_.pop_front();

@@ -33,8 +33,10 @@ class WrapJoiner {
   Receiver receiver_;
   std::deque<Held> lines_;  // A few lines already emitted, then the pending ones.
   std::size_t next_ = 0;
+  std::int64_t last_number_ = 0;
   std::string joined_;
   std::int64_t joined_number_ = 0;
+  std::int64_t box_end_ = 0;  // The last line that closed one of Rich's boxes.
 };
 
 }  // namespace checkfail

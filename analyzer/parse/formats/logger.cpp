@@ -5,20 +5,22 @@ namespace checkfail {
 // Python's logging, its many relatives, and the plain "error:" of command-line tools.
 Format logger_format() {
   const std::string time =
-      R"((?:(?:\d{4}[-/]|\d\d/)?\d\d[-/]\d\d[ T_-]+)?\d\d:\d\d:\d\d(?:[.,:-]\d+)?(?:Z|[+-]\d\d:?\d\d)?)";
+      R"((?:(?:\d{4}[-/]|\d\d/)?\d\d[-/]\d\d[ T_-]+)?\d\d:\d\d:\d\d(?:[.,:-]\d+)?(?:Z| ?[+-]\d\d:?\d\d)?)";
   const std::string level = "(?P<level>TRACE|DEBUG|INFO|NOTICE|WARNING|WARN|ERROR|CRITICAL|FATAL)";
   const std::string place =
       R"((?: *\[(?P<source>[\w./-]+:\d+)(?::\w+)?\]| *(?P<source>[\w./-]+\.py:\d+)\]| *\| [\w.<>]+:[\w<>]+:\d+ -| (?P<source>\w+\.py:\d+) --)?)";
   return {
       .name = "logger",
-      .triggers = {"ERROR", "FATAL", "CRITICAL", "error:", "Error :", " occurred", "[error]", "[Error]", "): error ",
-                   "CMake Error", "Uncaught", "Unhandled", "fatal"},
+      .triggers = {"ERROR", "FATAL", "CRITICAL", "error:", "Error :", " occurred", "[error]", "[error ", "[Error]",
+                   "): error ", "CMake Error", "Uncaught", "Unhandled", "fatal"},
       .headers =
           {
               // Ray.
               R"(^\[(?P<time>[\d-]+ [\d:,]+) (?P<level>[IWEC]) (?P<pid>\d+) \d+\] (?:\(\w+\) )?(?P<source>\S+:\d+): )",
               // Optuna and Jupyter.
               R"(^\[(?P<level>[DIWEC]) (?P<time>[\d-]+ [\d:,.]+)(?: \w+)?\] )",
+              // Celery.
+              R"(^\[(?P<time>[\d-]+ [\d:,]+): )" + level + R"(/[\w:-]+\] )",
               // logfmt, and UCX.
               R"(^time=\S+ level=)" + level + R"( (?:source=(?P<source>\S+) )?)",
               R"(^\[[\d.]+\] \[(?P<host>[\w.-]+):(?P<pid>\d+) *:\w+\] +(?P<source>\S+:\d+) +(?P<keep>UCX +)" + level +
@@ -34,6 +36,9 @@ Format logger_format() {
                   R"(\b *\]?)" + place + R"((?: *[|:-])? ?)",
               R"(^\[(?P<time>)" + time +
                   R"()\] (?:\[[^\]]{1,60}\] )*?\[(?P<level>info|debug|warning|error|critical)\] )",
+              // structlog, and Rich when the time is that of the line before.
+              R"(^(?P<time>)" + time + R"() \[(?P<level>info|debug|warning|error|critical) *\] )",
+              R"(^ {20}(?P<level>DEBUG|INFO|WARNING|ERROR|CRITICAL) +)",
               R"(^\[(?P<level>[Ee]rror)\] )",
               R"(^\[?(?P<time>\d{4}-\d\d-\d\d[ T]\d\d:\d\d:\d\d(?:[.,]\d+)?)\]?:? )",
           },

@@ -75,18 +75,19 @@ Format python_format() {
                    {R"(^\s*Exception has occurred: (?P<message>(?P<type>[\w.]+)))", EventKind::exception,
                     Extent::paragraph}},
       .introductions = {":$", R"(\(note: full exception trace is shown [^\n]*\)$)"},
-      .markers = {{R"(Traceback \(most recent call last\))", Mark::traceback},
-                  {R"(^_{3,} \S.* _{3,}$|^Traceback:$)", Mark::traceback},  // pytest and Streamlit.
-                  {R"(^Stack Trace\s*$)", Mark::traceback_after},           // ComfyUI's error report.
-                  {group_bar + "(?:During handling of the above exception|The above exception was the direct cause)",
-                   Mark::chained},
-                  {R"(^\s*(?:Exception ignored (?:in|on|while)|Error in atexit\._run_exitfuncs))", Mark::ignored},
-                  {R"(^\s*(?:Stack \(most recent call last\)|Call stack:|Object allocated at))", Mark::aside},
-                  {R"(^\s*(?:\+?-?\+-{8,}.*|\[Previous line repeated .*|\d+ frames|[\^~ ]{3,}|[-=_*─ ]{8,}|╰─.*)$)",
-                   Mark::noise},
-                  {R"(^\S+\.py:\d+: \w+(?:Error|Exception)$|^(?:FAILED|ERROR) \S+\.py\b)", Mark::noise},
-                  // The traceback that follows has the reason.
-                  {"^ImportError(?: while importing test module |: Failed to import test module)", Mark::noise}},
+      .markers =
+          {{R"(Traceback \(most recent call last\))", Mark::traceback},
+           {R"(^_{3,} \S.* _{3,}$|^Traceback:$)", Mark::traceback},  // pytest and Streamlit.
+           {R"(^Stack Trace\s*$)", Mark::traceback_after},           // ComfyUI's error report.
+           {group_bar + "(?:During handling of the above exception|The above exception was the direct cause)",
+            Mark::chained},
+           {R"(^\s*(?:Exception ignored (?:in|on|while)|Error in atexit\._run_exitfuncs))", Mark::ignored},
+           {R"(^\s*(?:Stack \(most recent call last\)|Call stack:|Object allocated at))", Mark::aside},
+           {R"(^\s*(?:\+?-?\+-{8,}.*|\[Previous line repeated .*|\d+ frames|[\^~ ]{3,}|[-=_*─ ]{8,}|╰─.*|╭(?:─)+ ?|""")$)",
+            Mark::noise},
+           {R"(^\S+\.py:\d+: \w+(?:Error|Exception)$|^(?:FAILED|ERROR) \S+\.py\b)", Mark::noise},
+           // The traceback that follows has the reason.
+           {"^ImportError(?: while importing test module |: Failed to import test module)", Mark::noise}},
       .cues = {{R"(Traceback \(most)", Cue::new_traceback},
                {R"(^\s*Original)", Cue::original_traceback},
                {"Traceback", Cue::failure_header},

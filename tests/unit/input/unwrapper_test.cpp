@@ -51,6 +51,28 @@ TEST_CASE("labelled lines of equal width are not a wrapped one", "[input]") {
   CHECK(shown("4: " + a + "\n4: " + b + "\n4: end") == shown("4: " + a) + "|2:" + b + "|3:end");
 }
 
+TEST_CASE("a path that Rich folded in its box is joined", "[input]") {
+  const std::string first = "│ /opt/venv/site-packages/zoo/mo │\n";
+  CHECK(unwrap(first + "│ del.py:572 in forward          │")
+            .at(0)
+            .text.starts_with("│ /opt/venv/site-packages/zoo/model.py:572 in forward "));
+  CHECK(unwrap(first + "│ dels/wombat/wombat_model.py:57 │\n│ in forward                     │")
+            .at(0)
+            .text.starts_with("│ /opt/venv/site-packages/zoo/models/wombat/wombat_model.py:57 in forward "));
+  CHECK(unwrap("│ /opt/a.py:9 in main            │\n│ x = 1                          │").size() == 2);
+}
+
+TEST_CASE("a message that Rich wrapped keeps its spaces", "[input]") {
+  const std::string full = "RuntimeError: stack expects each tensor to be equal size, but got [3, 32, 32] at";
+  CHECK(unwrap("╰──╯\n" + full + "\nentry 0").at(1).text == full + " entry 0");
+}
+
+TEST_CASE("a JSON record's list of exceptions is read", "[input]") {
+  const std::vector<Line> lines =
+      unwrap(R"({"event": "failed", "exception": [{"exc_type": "KeyError", "exc_value": "3", "frames": [{}]}]})");
+  CHECK(std::ranges::count(lines, "KeyError: 3", &Line::text) == 1);
+}
+
 TEST_CASE("wrappers keep the number of their line", "[input]") {
   CHECK(shown("x\n{\"log\":\"a \\\"b\\\"\\n\",\"stream\":\"stderr\"}") == "1:x|2:a \"b\"");
   CHECK(shown(R"(Traceback\n  File \"a.py\")") == "1:Traceback|1:  File \"a.py\"");
