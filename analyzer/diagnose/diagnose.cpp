@@ -63,6 +63,7 @@ Judgement in_its_setting(Judgement judgement, const Context& context) {
   if (ending == "stalled" || judgement.event->kind == EventKind::stall) judgement.ending = Ending::stalled;
   judgement.likely = judgement.likely && !judgement.event->printed_by_test;
   judgement.of_side_process = context.look_up("side-process-log", judgement.event->file).has_value();
+  judgement.lacks_input = !judgement.causes.empty() && context.look_up("follows-a-death", judgement.causes[0]);
   return judgement;
 }
 

@@ -22,6 +22,7 @@ struct Judgement {
   bool likely = false;              // Whether the first cause is likely.
   Ending ending = Ending::crashed;  // How the run ended, if this is its origin.
   bool of_side_process = false;     // It is in the log of a tool's helper, and not the job's.
+  bool lacks_input = false;         // Its cause is one that an earlier command's death can bring about.
   // Signatures that match equally well but mean something else. No rule says which is right, so nothing is likely.
   std::vector<const Signature*> rivals;
 

@@ -141,11 +141,10 @@ std::optional<Choice> unexplained_death(const Claims& claims, std::size_t chosen
     if (claims[i] != Claim::death || event.kind != EventKind::notice || event.file != error.event->file) return false;
     if (event.from_status || event.rank != error.event->rank) return false;
     if (i > chosen) return only_logged && event.first_line - error.event->last_seen > max_gap_after_warning;
-    // A report's first line may be its title. And a parent's error about the same death says more.
-    const std::vector<std::string>& causes = claims.judgement(i).causes;
-    const bool same_cause = !causes.empty() && std::ranges::count(error.causes, causes[0]) > 0;
-    return event.line > 1 && event.passage == error.event->passage && !same_cause &&
-           event.later_output.progress_lines == 0;
+    // A report's first line may be its title. SIGTERM is how a script stops its own helpers.
+    if (event.line == 1 || event.passage != error.event->passage || event.signal == "SIGTERM") return false;
+    const bool follows = error.lacks_input && is_near(event, *error.event) && event.later_output.progress_lines == 0;
+    return only_logged || follows;
   });
   if (!death) return std::nullopt;
   return Choice{*death,

@@ -47,6 +47,9 @@ TEST_CASE("a command that was killed comes before the next one's error", "[diagn
   CHECK(diagnosis.origin.value().signal == "SIGKILL");
   CHECK(diagnosis.causes.at(0).id == "memory.host-exhausted");
   CHECK(diagnose("Killed\n" + missing).causes.at(0).id == "data.file-missing");  // A title.
+  CHECK(message_of("Starting\nrun.sh: line 3:  4121 Killed    python old_server.py\n" + raised("KeyError: 3")) ==
+        "KeyError: 3");
+  CHECK(diagnose("Starting\nTerminated\n" + missing).causes.at(0).id == "data.file-missing");
 }
 
 TEST_CASE("a warning explains only a crash that follows it closely", "[diagnose]") {
