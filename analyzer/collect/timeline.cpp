@@ -26,9 +26,7 @@ std::optional<std::size_t> opening_key(const Line& line) {
   const std::string_view start = std::string_view(line.text).substr(0, 200);
   if (is_space(start[0]) || count_bytes(start, is_letter) < min_letters) return std::nullopt;
   if (contains(start, "  File ") || contains(start, "most recent call")) return std::nullopt;
-  std::size_t hash = std::hash<std::string>()(line.stream);
-  for (const char c : start) hash = is_digit(c) || is_space(c) ? hash : hash * 31 + static_cast<unsigned char>(c);
-  return hash;
+  return std::hash<std::string>()(line.stream) ^ hash_without_digits(start);
 }
 
 bool is_not_utf8(const std::string& text) {

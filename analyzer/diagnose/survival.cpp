@@ -39,8 +39,11 @@ std::string_view why_exception_survived(const Event& event, const Surroundings& 
   constexpr std::int64_t long_after_lines = 1000;  // More than a block-buffered stdout can flush at exit.
   const int steps = event.later_output.progress_lines;
   if (event.retried && (around.later_failure || steps > 0)) return "the program said that it would try again, and did";
-  if (event.relayed && event.later_output.finished && !around.someone_died)
-    return "the program printed it, and then said that it had finished";
+  constexpr int steps_of_real_work = 5;
+  if (event.relayed && (event.later_output.finished || steps >= steps_of_real_work) && !around.someone_died)
+    return "the program printed it and continued";
+  if (event.handled && event.later_output.resumed && steps > 0 && !around.someone_died)
+    return "the program logged it, and its loop went on";
   if (event.excused && event.later_output.logged && (around.later_failure || (steps > 0 && !around.someone_died)))
     return "the program logged it, said that it would go on, and did";
   // Any warning can stand just before an uncaught traceback. But a process cannot die twice, nor die and then finish.
@@ -61,8 +64,9 @@ std::string_view why_message_survived(const Judgement& judgement, const Surround
   constexpr std::int64_t far_from_the_end = 100;
   const Event& event = *judgement.event;
   if (event.last_words && around.status_failed) return "";
-  // One step may be another process's, or buffered. It is enough after a mere warning, if the logger wrote it.
-  const bool one_is_enough = event.last_words || (event.severity == Severity::warning && event.later_output.logged);
+  // One step may be another process's, or buffered. It is enough where the logger shows that this process went on.
+  const bool one_is_enough = event.last_words || event.later_output.resumed ||
+                             (event.severity == Severity::warning && event.later_output.logged);
   if (event.later_output.progress_lines >= (one_is_enough ? 1 : 2)) return "the program continued";
   const bool closed_later = around.file.closing_line > event.last_seen && !around.status_failed && !around.someone_died;
   if (event.later_output.finished || (closed_later && around.file.closing == LineKind::finish))

@@ -75,7 +75,8 @@ struct RankReport {
 struct LaterOutput {
   int progress_lines = 0;
   bool finished = false;
-  bool logged = false;  // The program's logger wrote again. Unlike prints, its records are never held in a buffer.
+  bool logged = false;   // The program's logger wrote again. Unlike prints, its records are never held in a buffer.
+  bool resumed = false;  // It repeated a record from just before the event, digits aside, as a loop that goes on does.
 };
 
 // One thing that went wrong in a log. Repeats are merged into the first.

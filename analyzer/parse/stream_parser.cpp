@@ -1,5 +1,6 @@
 #include "parse/stream_parser.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "text/strings.h"
@@ -245,19 +246,33 @@ void StreamParser::on_other_line(const Line& line, const Record& record) {
   if (open_ && ++open_->idle_lines > max_idle_lines) close_event();
 }
 
+// Remembers an info record, unless it comes soon after a logged exception. Then it is compared with those before.
+bool StreamParser::repeats_earlier_record(const Line& line, const Record& record) {
+  constexpr std::size_t max_records = 4;
+  constexpr std::int64_t max_gap_lines = 20;  // A message can go on after a blank line.
+  const std::size_t shape = hash_without_digits(record.body);
+  if (last_exception_.handled && line.number - last_event_line_ <= max_gap_lines)
+    return std::ranges::count(recent_records_, shape) > 0;
+  if (recent_records_.size() == max_records) recent_records_.pop_front();
+  recent_records_.push_back(shape);
+  return false;
+}
+
 void StreamParser::watch_routine(const Line& line, const Record& record) {
+  const bool logged = record.has(HeaderUse::application_log) && record.severity == Severity::info;
+  const bool resumed = logged && repeats_earlier_record(line, record);
   std::erase_if(watched_, [&](const Watched& watched) { return line.number - watched.line > open_span; });
   if (watched_.empty() || listener_.is(LineKind::prose, record.body)) return;
   if (listener_.is(LineKind::prompt, record.text)) watched_.clear();  // What follows is another run.
   const bool finished = listener_.is(LineKind::finish, record.body);
   const bool step = !finished && listener_.is(LineKind::progress, record.body) && bars_.shows_work(record.body);
-  const bool logged = record.has(HeaderUse::application_log) && record.severity == Severity::info;
-  if (!finished && !step && (!logged || !last_exception_.excused)) return;
+  if (!finished && !step && !resumed && (!logged || !last_exception_.excused)) return;
   close_event();
   for (Watched& watched : watched_) {
     watched.later_output.finished = watched.later_output.finished || finished;
     watched.later_output.progress_lines += step ? 1 : 0;
     watched.later_output.logged = watched.later_output.logged || logged;
+    watched.later_output.resumed = watched.later_output.resumed || resumed;
     listener_.later_output(watched.order, watched.later_output);
   }
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <deque>
 #include <optional>
 #include <string>
 #include <utility>
@@ -135,6 +136,7 @@ class StreamParser {
   bool on_opening(FoundOpening&& found, const Line& line, const Record& record);
   bool continue_message(const Line& line, const Record& record);
   void on_other_line(const Line& line, const Record& record);
+  bool repeats_earlier_record(const Line& line, const Record& record);
   void watch_routine(const Line& line, const Record& record);
 
   void open(FoundOpening&& found, const Line& line, const Record& record);
@@ -155,7 +157,8 @@ class StreamParser {
   std::optional<Open> open_;
   std::optional<Traceback> traceback_;
   std::vector<Watched> watched_;
-  ProgressBars bars_;  // Since the last event began.
+  std::deque<std::size_t> recent_records_;  // The shapes of the last info records before the last event.
+  ProgressBars bars_;                       // Since the last event began.
   std::int64_t last_event_line_ = 0;
   std::int64_t last_crash_line_ = 0;
   Next next_ = Next::plain;

@@ -140,4 +140,11 @@ std::string shell_path(std::string_view paths) {
   return join(words, ":");
 }
 
+std::size_t hash_without_digits(std::string_view text) {
+  std::size_t hash = 0;
+  for (const char c : text.substr(0, 200))
+    hash = is_digit(c) || is_space(c) ? hash : hash * 31 + static_cast<unsigned char>(c);
+  return hash;
+}
+
 }  // namespace checkfail

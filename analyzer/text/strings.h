@@ -84,4 +84,7 @@ std::string shell_quote(std::string_view word);
 // The same for a path or a list of them, in which a leading "~/" is the home directory.
 std::string shell_path(std::string_view paths);
 
+// A hash of the text's first 200 bytes, leaving out digits and spaces. The lines of one log statement mostly share it.
+std::size_t hash_without_digits(std::string_view text);
+
 }  // namespace checkfail

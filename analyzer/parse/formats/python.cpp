@@ -57,8 +57,9 @@ Format python_format() {
                    "!!! Exception"},
       .line_starts = {R"((?:[A-Z]\w+ +)?Traceback \(most recent call last\))", R"(File "[^"]+", line \d+)",
                       "During handling of the above exception", "The above exception was the direct cause"},
-      .headers = {R"(^(?P<level>E)(?: {3}|$))",  // pytest.
-                  R"(^(?P<source>\S.{0,300}?\.py:\d+): (?P<keep>\w*(?P<level>Warning): ))"},
+      .headers =
+          {R"(^(?P<level>E)(?: {3}(?P<keep> *(?:[^ #]|$))|$))",  // pytest. "E    #" heads spaCy's table of epochs.
+           R"(^(?P<source>\S.{0,300}?\.py:\d+): (?P<keep>\w*(?P<level>Warning): ))"},
       .header_use = HeaderUse::test_failure,
       .assert_type = "AssertionError",
       .openings = {{R"((?:^|[^\w./\\<-])(?P<message>)" + type +

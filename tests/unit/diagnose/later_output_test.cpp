@@ -73,6 +73,17 @@ TEST_CASE("a logged exception is survived if the program says so and logs on", "
         "ConnectionError: no wombat");
 }
 
+TEST_CASE("a loop that logs an exception and comes round again has survived it", "[diagnose]") {
+  const std::string failed = "INFO:root:m1.csv: 300 rows\nERROR:root:could not read m2.csv\n" + raised("KeyError: 3");
+  const std::string bar = "100%|#####| 3/3 [00:00<00:00, 9.1it/s]\n";
+  CHECK(message_of(failed + "INFO:root:m3.csv: 250 rows\n" + bar) == "none");
+  CHECK(message_of(failed + "INFO:root:evaluating\n" + bar) == "KeyError: 3");  // The script's next command.
+}
+
+TEST_CASE("a table whose first column is E is not a failed test", "[diagnose]") {
+  CHECK(message_of("E    #       LOSS NER  SCORE\n  0       0     50.00   0.00\n") == "none");
+}
+
 TEST_CASE("a bar that is redrawn as the program dies is not progress", "[diagnose]") {
   const auto bar = [](const std::string& name, const std::string& step) {
     return name + ":  " + step + "0%|##   | " + step + "/10 [00:01<00:02,  2.1it/s]\n";
