@@ -34,18 +34,27 @@ std::int64_t lines_after(const Event& event, const InputFile& file) {
   return file.lines - std::max(event.last_seen, event.last_line);
 }
 
+// What shows that the program caught an exception, even one whose frames begin at its top.
+std::string_view why_program_went_on(const Event& event, const Surroundings& around) {
+  constexpr int steps_of_real_work = 5;
+  const LaterOutput& later = event.later_output;
+  if (event.relayed && (later.finished || later.progress_lines >= steps_of_real_work))
+    return "the program printed it and continued";
+  // A script dies only once. But a server that has lost its engine logs on, and then fails because of that.
+  const bool failed_anew = around.later_failure && !event.script.empty();
+  if (later.progress_lines == 0 && !failed_anew) return "";
+  if (event.handled && later.resumed) return "the program logged it, and its loop went on";
+  if (event.excused && later.logged) return "the program logged it, said that it would go on, and did";
+  return "";
+}
+
 // Only further progress can show that an exception was survived. A batch script prints its closing line either way.
 std::string_view why_exception_survived(const Event& event, const Surroundings& around) {
   constexpr std::int64_t long_after_lines = 1000;  // More than a block-buffered stdout can flush at exit.
   const int steps = event.later_output.progress_lines;
   if (event.retried && (around.later_failure || steps > 0)) return "the program said that it would try again, and did";
-  constexpr int steps_of_real_work = 5;
-  if (event.relayed && (event.later_output.finished || steps >= steps_of_real_work) && !around.someone_died)
-    return "the program printed it and continued";
-  if (event.handled && event.later_output.resumed && steps > 0 && !around.someone_died)
-    return "the program logged it, and its loop went on";
-  if (event.excused && event.later_output.logged && (around.later_failure || (steps > 0 && !around.someone_died)))
-    return "the program logged it, said that it would go on, and did";
+  if (const std::string_view reason = around.someone_died ? "" : why_program_went_on(event, around); !reason.empty())
+    return reason;
   // Any warning can stand just before an uncaught traceback. But a process cannot die twice, nor die and then finish.
   const bool outlived = (event.count > 1 || (steps >= 2 && event.later_output.finished)) && !around.someone_died;
   const bool logged = event.handled && (event.script.empty() || outlived);

@@ -114,7 +114,7 @@ struct Event {
   bool wraps = false;          // It only wraps another event, which follows it.
   bool ignored = false;        // Raised in a destructor or at exit, where Python ignores it.
   bool handled = false;        // The program caught it and logged it.
-  bool excused = false;        // The log record above its traceback says that the program goes on.
+  bool excused = false;        // The error record above its traceback says that the program goes on.
   bool relayed = false;        // An exception without frames, after words of the program that tell of a failure.
   bool in_prose = false;       // Quoted inside a person's sentence.
   bool of_other_tool = false;  // A shell, a utility or the C runtime wrote it.

@@ -246,7 +246,7 @@ void StreamParser::on_other_line(const Line& line, const Record& record) {
   if (open_ && ++open_->idle_lines > max_idle_lines) close_event();
 }
 
-// Remembers an info record, unless it comes soon after a logged exception. Then it is compared with those before.
+// Remembers a log record, unless it comes soon after a logged exception. Then it is compared with those before.
 bool StreamParser::repeats_earlier_record(const Line& line, const Record& record) {
   constexpr std::size_t max_records = 4;
   constexpr std::int64_t max_gap_lines = 20;  // A message can go on after a blank line.
@@ -259,7 +259,7 @@ bool StreamParser::repeats_earlier_record(const Line& line, const Record& record
 }
 
 void StreamParser::watch_routine(const Line& line, const Record& record) {
-  const bool logged = record.has(HeaderUse::application_log) && record.severity == Severity::info;
+  const bool logged = record.has(HeaderUse::application_log) && record.severity != Severity::none;
   const bool resumed = logged && repeats_earlier_record(line, record);
   std::erase_if(watched_, [&](const Watched& watched) { return line.number - watched.line > open_span; });
   if (watched_.empty() || listener_.is(LineKind::prose, record.body)) return;

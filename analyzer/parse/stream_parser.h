@@ -157,7 +157,7 @@ class StreamParser {
   std::optional<Open> open_;
   std::optional<Traceback> traceback_;
   std::vector<Watched> watched_;
-  std::deque<std::size_t> recent_records_;  // The shapes of the last info records before the last event.
+  std::deque<std::size_t> recent_records_;  // The shapes of the last log records before the last event.
   ProgressBars bars_;                       // Since the last event began.
   std::int64_t last_event_line_ = 0;
   std::int64_t last_crash_line_ = 0;

@@ -61,6 +61,8 @@ void StreamParser::begin_traceback(const Line& line, const Record& record) {
   // A nested traceback carries on from the frames of the one around it.
   FrameList outer = nested && open_->leading_order == FrameOrder::outermost_first ? open_->leading : FrameList();
   const bool logged = !nested && (previous_line_warned_ || record.severity >= Severity::warning);
+  // A warning's "retrying" would not do, since the last attempt's uncaught traceback follows one too.
+  const bool excused = logged && open_ && open_->event.severity == Severity::error && open_->event.handled;
   close_event();
   if (traceback_ && traceback_->kind == Traceback::Kind::headed && line.number - traceback_->place.last_line <= 1)
     return;  // This header is from another process.
@@ -69,8 +71,7 @@ void StreamParser::begin_traceback(const Line& line, const Record& record) {
   traceback_.emplace(std::move(outer));
   locate(traceback_->place, line, record);
   traceback_->place.handled = next_ == Next::chained ? last_exception_.handled : logged;
-  traceback_->place.excused = next_ == Next::chained ? last_exception_.excused
-                                                     : logged && listener_.is(LineKind::recovery, previous_words_.text);
+  traceback_->place.excused = next_ == Next::chained ? last_exception_.excused : excused;
   traceback_->logger = logger_of(record);
   traceback_->excerpt = trim(record.body);
   traceback_->indent = indent_of(without_bars(record.body));

@@ -63,14 +63,18 @@ TEST_CASE("a warning explains only a crash that follows it closely", "[diagnose]
 }
 
 TEST_CASE("a logged exception is survived if the program says so and logs on", "[diagnose]") {
-  const std::string logged = "WARNING:root:attempt 1 failed, retrying\n" + raised("ConnectionError: no wombat");
+  const std::string error = "ConnectionError: no wombat";
+  const std::string logged = "ERROR:root:batch 1 failed, skipping\n" + raised(error);
   const std::string work = "INFO:httpx:HTTP Request: POST http://127.0.0.1/chat \"HTTP/1.1 200 OK\"\n";
   CHECK(message_of(logged + work) == "none");
   CHECK(message_of(logged + "INFO:root:connected\n" + raised("KeyError: 3")) == "KeyError: 3");
   // Prints are flushed as a process dies, and other ranks log until they are stopped.
-  CHECK(message_of(logged + "step 1 loss 0.9\nstep 2 loss 0.8\n") == "ConnectionError: no wombat");
-  CHECK(message_of(logged + work + "srun: error: n1: task 0: Exited with exit code 1\n") ==
-        "ConnectionError: no wombat");
+  CHECK(message_of(logged + "step 1 loss 0.9\nstep 2 loss 0.8\n") == error);
+  CHECK(message_of(logged + work + "srun: error: n1: task 0: Exited with exit code 1\n") == error);
+
+  const std::string retried = "WARNING:root:attempt 1 failed, retrying\n" + raised(error);
+  CHECK(message_of(retried + "WARNING:root:attempt 2 failed, retrying\n" + work) == "none");
+  CHECK(message_of(retried + work) == error);  // The last attempt, and then the script's next command.
 }
 
 TEST_CASE("a loop that logs an exception and comes round again has survived it", "[diagnose]") {
@@ -78,6 +82,13 @@ TEST_CASE("a loop that logs an exception and comes round again has survived it",
   const std::string bar = "100%|#####| 3/3 [00:00<00:00, 9.1it/s]\n";
   CHECK(message_of(failed + "INFO:root:m3.csv: 250 rows\n" + bar) == "none");
   CHECK(message_of(failed + "INFO:root:evaluating\n" + bar) == "KeyError: 3");  // The script's next command.
+}
+
+TEST_CASE("a server that only logs on has not survived its engine's exception", "[diagnose]") {
+  const std::string idle = "INFO:engine:Running: 0 reqs\n";
+  const std::string failed =
+      "ERROR:engine:Engine failed\nTraceback (most recent call last):\n  File \"a.py\", line 9, in step\nKeyError: 3\n";
+  CHECK(message_of(idle + failed + idle + raised("ZooError: the engine is dead")) == "KeyError: 3");
 }
 
 TEST_CASE("a table whose first column is E is not a failed test", "[diagnose]") {
