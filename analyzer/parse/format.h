@@ -54,13 +54,14 @@ enum class Cue {
   end_of_summary,      // In a line of a Mark::summary's message: it is the last.
   new_traceback,       // In a line without a prefix: it does not continue another stream's C++ log record.
   original_traceback,  // In a traceback's header: it contains the error that the open message only wraps.
-  failure_header,      // In a stack's header: it indicates a failure even if no frame follows.
-  traceback_frame,     // In a Python frame: it belongs to a traceback, and so comes before its message.
-  failing_line,        // At the start of a quoted source line: the pointer to the line that failed.
-  type_in_header,      // A traceback's header that names the exception's type, in the first group.
-  failing_statement,   // A source line that is there to fail: it raises or asserts.
-  raise_statement,     // A source line: it raises the first group, with the second as its message.
-  exception_name,      // At the start of the line after frames: an exception's type, as the first group.
+  hook_header,  // In a traceback's header: unless it was logged, an exception hook printed it, without the top frames.
+  failure_header,     // In a stack's header: it indicates a failure even if no frame follows.
+  traceback_frame,    // In a Python frame: it belongs to a traceback, and so comes before its message.
+  failing_line,       // At the start of a quoted source line: the pointer to the line that failed.
+  type_in_header,     // A traceback's header that names the exception's type, in the first group.
+  failing_statement,  // A source line that is there to fail: it raises or asserts.
+  raise_statement,    // A source line: it raises the first group, with the second as its message.
+  exception_name,     // At the start of the line after frames: an exception's type, as the first group.
 };
 
 struct CuePattern {

@@ -302,6 +302,7 @@ void StreamParser::open(FoundOpening&& found, const Line& line, const Record& re
   if (traceback_ && takes_frames) {
     opened.leading = std::move(traceback_->frames);
     opened.leading_order = traceback_->order;
+    opened.uncaught = traceback_->uncaught;
     event.handled = traceback_->place.handled;
     event.excused = traceback_->place.excused;
     event.code = std::move(traceback_->place.code);
@@ -339,7 +340,8 @@ void StreamParser::close_event() {
   }
   if (event.message.empty()) event.wraps = true;
   finish_event(event);
-  if (!event.frames.empty() && event.frames.back().python && find_cue(Cue::program_top, event.frames.back().function))
+  if (!event.frames.empty() && event.frames.back().python &&
+      (open_->uncaught || find_cue(Cue::program_top, event.frames.back().function)))
     event.script = event.frames.back().file;
   listener_.event(std::move(event));
   open_.reset();

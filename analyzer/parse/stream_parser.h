@@ -69,7 +69,8 @@ class StreamParser {
     FrameOrder frames_order = FrameOrder::innermost_first;
     FrameOrder leading_order = FrameOrder::outermost_first;
     bool native_record = false;
-    int blank_lines = 0;  // Since the message's last line.
+    bool uncaught = false;  // Known from its traceback's header.
+    int blank_lines = 0;    // Since the message's last line.
     int idle_lines = 0;
   };
 
@@ -101,6 +102,7 @@ class StreamParser {
     Words stated_type;    // In its header.
     Words words;          // Those nearby that tell of a failure. They serve as the message if none comes,
     std::string excerpt;  // and failing that, this does.
+    bool uncaught = false;
     std::size_t indent = 0;
     int foreign_lines = 0;
     std::int64_t code_line = 0;  // Where the last frame's source line is, and at which column it begins.

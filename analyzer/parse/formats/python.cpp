@@ -91,6 +91,7 @@ Format python_format() {
            {"^ImportError(?: while importing test module |: Failed to import test module)", Mark::noise}},
       .cues = {{R"(Traceback \(most)", Cue::new_traceback},
                {R"(^\s*Original)", Cue::original_traceback},
+               {R"(call last\) ─)", Cue::hook_header},  // Rich, under Typer.
                {"Traceback", Cue::failure_header},
                {"^(?:<module>|_run_module_as_main)$", Cue::program_top},
                {", in ", Cue::traceback_frame},

@@ -114,6 +114,14 @@ TEST_CASE("the steps that are flushed after Hydra's traceback do not clear it", 
         "KeyError: 3");
 }
 
+TEST_CASE("Typer's traceback is uncaught, though it lacks the top frames", "[diagnose]") {
+  const std::string boxed =
+      "╭── Traceback (most recent call last) ──╮\n│ /w/train.py:7 in main │\n╰──────────╯\nKeyError: 3\n";
+  const std::string steps = "step 1 loss 0.5\nstep 2 loss 0.4\nstep 3 loss 0.3\n";
+  CHECK(message_of(boxed + steps) == "KeyError: 3");
+  CHECK(message_of("ERROR:root:bad batch\n" + boxed + steps) == "none");
+}
+
 TEST_CASE("an exception that the program only printed is survived if it then finishes", "[diagnose]") {
   const std::string printed = "could not parse completion: ValueError: no wombat\n\n";
   CHECK(message_of(printed + "{'train_runtime': 1.9}\n") == "none");
