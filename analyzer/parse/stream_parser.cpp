@@ -317,7 +317,7 @@ void StreamParser::open(FoundOpening&& found, const Line& line, const Record& re
     const Next next = std::exchange(next_, Next::plain);
     event.ignored = next == Next::ignored;
     event.chain = next == Next::chained && last_exception_.chain != 0 ? last_exception_.chain : event.order;
-    event.excused = event.excused || (next == Next::chained && last_exception_.excused);  // It may have no frames.
+    event.excused = event.excused || (next == Next::chained && last_exception_.excused);
     last_exception_ = {event.chain, event.handled, event.excused};
     if (!record.has(HeaderUse::error_source) && event.source == record.source)
       event.source.clear();  // That is the logging call's location, not the error's.

@@ -71,7 +71,7 @@ void StreamParser::begin_traceback(const Line& line, const Record& record) {
   traceback_.emplace(std::move(outer));
   locate(traceback_->place, line, record);
   traceback_->place.handled = next_ == Next::chained ? last_exception_.handled : logged;
-  traceback_->place.excused = next_ == Next::chained ? last_exception_.excused : excused;
+  traceback_->place.excused = excused;
   traceback_->uncaught = !traceback_->place.handled && find_cue(Cue::hook_header, record.body);
   traceback_->logger = logger_of(record);
   traceback_->excerpt = trim(record.body);
