@@ -25,7 +25,7 @@ std::size_t end_of_progress_bar(std::string_view text) {
 }  // namespace
 
 Unwrapper::Unwrapper(std::string_view file, std::string_view start, std::function<void(const Line&)> receiver)
-    : receiver_(std::move(receiver)),
+    : rich_(std::move(receiver)),
       file_rank_(rank_of_file(file)),
       has_labels_(!has_stray_label(start)),
       joiner_([this](std::string_view text, std::int64_t number) {
@@ -36,6 +36,11 @@ void Unwrapper::add(std::string_view raw, std::int64_t number) {
   while (raw.ends_with('\r')) raw.remove_suffix(1);
   const std::optional<std::string> visible = comments_.remove_from(raw, number);
   joiner_.add(visible ? *visible : raw, number);
+}
+
+void Unwrapper::flush() {
+  joiner_.flush();
+  rich_.flush();
 }
 
 // A carriage return starts a new line: that is how progress bars redraw themselves.
@@ -67,20 +72,20 @@ void Unwrapper::unwrap_segment(std::string_view text, Line line, int depth) {
   } else if (const std::size_t end = depth < max_wrapping_depth ? end_of_progress_bar(line.text) : 0) {
     const std::string message = line.text.substr(end);
     line.text.resize(end);
-    receiver_(line);
+    rich_.add(line);
     unwrap_segment(message, line, depth + 1);
   } else if (!line.text.empty() || !(unfenced.fence_before || unfenced.fence_after)) {
     if (auto plain = strip_markup(line.text); plain && *plain != line.text) {
       line.text = std::move(*plain);
       strip_prefixes(line, has_labels_);
     }
-    receiver_(line);
+    rich_.add(line);
   }
   if (unfenced.fence_after) pass_fence(line.number);
 }
 
 void Unwrapper::pass_fence(std::int64_t number) {
-  receiver_({.number = number, .passage = ++fences_, .fence = true});
+  rich_.add({.number = number, .passage = ++fences_, .fence = true});
 }
 
 }  // namespace checkfail

@@ -5,6 +5,7 @@
 
 #include "input/paste/hard_wraps.h"
 #include "input/paste/markdown.h"
+#include "input/rich_output.h"
 #include "model/line.h"
 
 namespace checkfail {
@@ -16,7 +17,7 @@ class Unwrapper {
   Unwrapper(std::string_view file, std::string_view start, std::function<void(const Line&)> receiver);
 
   void add(std::string_view raw, std::int64_t number);
-  void flush() { joiner_.flush(); }
+  void flush();
 
  private:
   void unwrap(std::string_view text, const Line& writer, int depth);
@@ -24,7 +25,7 @@ class Unwrapper {
   void pass_fence(std::int64_t number);
 
   std::int64_t fences_ = 0;
-  std::function<void(const Line&)> receiver_;
+  RichOutput rich_;
   std::optional<int> file_rank_;
   bool has_labels_;
   CommentRemover comments_;

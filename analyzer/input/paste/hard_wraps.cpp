@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "input/paste/rich_boxes.h"
+#include "input/rich_output.h"
 #include "search/pattern.h"
 #include "text/strings.h"
 #include "text/utf8.h"
@@ -39,10 +39,6 @@ bool begin_alike(std::string_view a, std::string_view b) {
 
 void WrapJoiner::add(std::string_view text, std::int64_t number) {
   if (number > std::exchange(last_number_, number) + 1) flush();
-  if (auto frame = next_ < lines_.size() ? join_boxed_frame(lines_.back().text, text) : std::nullopt) {
-    lines_.back().text = std::move(*frame);
-    return;
-  }
   lines_.push_back({std::string(text), number, width_of(text)});
   if (lines_.size() - next_ > neighbours) pass_one();
 }
@@ -66,6 +62,7 @@ bool WrapJoiner::wrapped(std::size_t index) const {
   static const Pattern filled(
       R"(^(?:[=_!-]+ .* [=_!-]+|={20,}|-{20,}|(?:_ )+_?|.* \[ *\d+%\]|(?:SUB)?(?:FAILED|ERROR).*\.\.\.)$)");
   if (contains("=_!- ].", line.text.substr(line.text.size() - 1)) && filled.matches(line.text)) return false;
+  if (is_rich_row(line.text)) return false;
   // Fast path for a logger's lines.
   if (index + 1 < lines_.size() && begin_alike(line.text, lines_[index + 1].text)) return false;
   bool edge_seen = line.width == 80 || line.width == 120;  // Common widths need no second line as evidence.

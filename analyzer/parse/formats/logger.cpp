@@ -38,7 +38,7 @@ Format logger_format() {
                   R"()\] (?:\[[^\]]{1,60}\] )*?\[(?P<level>info|debug|warning|error|critical)\] )",
               // structlog, and Rich when the time is that of the line before.
               R"(^(?P<time>)" + time + R"() \[(?P<level>info|debug|warning|error|critical) *\] )",
-              R"(^ {20}(?P<level>DEBUG|INFO|WARNING|ERROR|CRITICAL) +)",
+              R"(^ {11,29}(?:(?P<level>DEBUG|ERROR) {4}|(?P<level>INFO) {5}|(?P<level>WARNING) {2}|(?P<level>CRITICAL) ))",
               R"(^\[(?P<level>[Ee]rror)\] )",
               R"(^\[?(?P<time>\d{4}-\d\d-\d\d[ T]\d\d:\d\d:\d\d(?:[.,]\d+)?)\]?:? )",
           },

@@ -78,6 +78,7 @@ Format python_format() {
       .introductions = {":$", R"(\(note: full exception trace is shown [^\n]*\)$)"},
       .markers =
           {{R"(Traceback \(most recent call last\))", Mark::traceback},
+           {R"(^╭─+ Traceback \(most)", Mark::traceback},            // Rich cuts the title to a narrow box.
            {R"(^_{3,} \S.* _{3,}$|^Traceback:$)", Mark::traceback},  // pytest and Streamlit.
            {R"(^Stack Trace\s*$)", Mark::traceback_after},           // ComfyUI's error report.
            {group_bar + "(?:During handling of the above exception|The above exception was the direct cause)",

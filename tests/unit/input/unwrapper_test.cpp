@@ -1,5 +1,7 @@
 #include "input/unwrapper.h"
 
+#include <fmt/format.h>
+
 #include "catch.h"
 #include "input/prefixes.h"
 #include "input/terminal_codes.h"
@@ -60,6 +62,32 @@ TEST_CASE("a path that Rich folded in its box is joined", "[input]") {
             .at(0)
             .text.starts_with("│ /opt/venv/site-packages/zoo/models/wombat/wombat_model.py:57 in forward "));
   CHECK(unwrap("│ /opt/a.py:9 in main            │\n│ x = 1                          │").size() == 2);
+}
+
+TEST_CASE("Rich's layout is undone under prefixes and with any line ends", "[input]") {
+  CHECK(unwrap("[rank0]: │ /opt/zoo/mo │\r[rank0]: │ del.py:5 in f │").at(0).text == "│ /opt/zoo/model.py:5 in f │");
+  CHECK(unwrap("[rank0]: │ /opt/zoo/mo │\n[rank1]: │ del.py:5 in f │").size() == 2);
+}
+
+TEST_CASE("a record of Rich's log handler is taken out of its column", "[input]") {
+  const auto record = [](std::initializer_list<std::string_view> cells) {
+    std::string text = "[01/01/27 09:33:36] ERROR    Training failed: mat1 and mat2 shapes       t.py:10";
+    for (const std::string_view cell : cells) text += fmt::format("\n{:29}{:51}", "", cell);
+    return text;
+  };
+  const std::string start = "1:[01/01/27 09:33:36] ERROR    Training failed: mat1 and mat2 shapes";
+  CHECK(shown(record({"cannot be multiplied"})) == start + " cannot be multiplied");
+  CHECK(shown(record({"ok"})) == start + "|2:ok");  // It would have fitted, so the message has two lines.
+  CHECK(
+      shown(record({"Traceback (most recent call last):", "  File", "\"/opt/environments/train-gpu/lib/python3.12",
+                    "/site-packages/torch/nn/modules/module.py\",", " line 17, in forward",
+                    "    return forward_call(*args, **kwargs)", "KeyError: 3"})) ==
+      start +
+          "|2:Traceback (most recent call last):|3:  File \"/opt/environments/train-gpu/lib/python3.12/site-packages/"
+          "torch/nn/modules/module.py\", line 17, in forward|7:    return forward_call(*args, **kwargs)|8:KeyError: 3");
+  // A record fills the terminal's width, and yet the next line is its own.
+  CHECK(shown(record({}) + "\ndone") == start + "|2:done");
+  CHECK(shown(record({"ok"}) + "\ndone") == start + "|2:ok|3:done");
 }
 
 TEST_CASE("a message that Rich wrapped keeps its spaces", "[input]") {
