@@ -13,7 +13,6 @@ constexpr int openings_per_run = 8;
 constexpr std::size_t max_openings = 256;
 constexpr int repeats_of_a_rerun = 3;
 constexpr std::int64_t start_up_lines = 200;  // After the file's start or a crash.
-constexpr int steps_of_real_work = 5;
 constexpr std::size_t max_recent_lines = 12;  // The scanner always passes on as many.
 constexpr std::size_t lines_of_a_quotation = 3;
 constexpr std::int64_t lines_of_an_excerpt = 12;  // No more is taken for what someone picked out of a log.
@@ -69,7 +68,7 @@ void Timeline::read(const Line& line, bool in_event, std::int64_t last_crash) {
 
 void Timeline::remember(std::size_t key) {
   if (openings_.size() == max_openings) openings_.erase(openings_.begin() + openings_per_run);
-  openings_.push_back(key);
+  openings_.push_back({key, line_});
 }
 
 void Timeline::look_for_rerun(const Line& line, bool in_event) {
@@ -81,7 +80,8 @@ void Timeline::look_for_rerun(const Line& line, bool in_event) {
   const auto names_the_run = [&] {
     return book_.is_line(LineKind::prompt, line.text) || book_.is_line(LineKind::start, line.text);
   };
-  if (std::ranges::find(openings_, *key) == openings_.end()) {
+  const auto earlier = std::ranges::find(openings_, *key, &Opening::key);
+  if (earlier == openings_.end()) {
     if (in_event) return;
     const bool opens = openings_wanted_ > 0 && !book_.is_line(LineKind::progress, line.text);
     if (!opens && !names_the_run()) return;
@@ -93,7 +93,9 @@ void Timeline::look_for_rerun(const Line& line, bool in_event) {
   if (!awaits_rerun || std::ranges::count(seen_since_crash_, *key) > 0) return;
   seen_since_crash_.push_back(*key);
   const bool same_command = names_the_run();
+  repeats_from_ = repeats_ == 0 ? earlier->line : std::min(repeats_from_, earlier->line);
   if (++repeats_ < repeats_of_a_rerun && !same_command) return;
+  first_repeated_line_ = run_ == 0 ? repeats_from_ : std::min(first_repeated_line_, repeats_from_);
   ++run_;
   run_start_ = line.number;
   steps_ = 0;
@@ -141,6 +143,7 @@ std::vector<Event> Timeline::finish(InputFile& file) {
   const auto oldest = recent_.begin() + static_cast<std::ptrdiff_t>(lines_read_ % max_recent_lines);
   std::rotate(recent_.begin(), oldest, recent_.end());
   file.last_working_run = last_working_run_;
+  file.first_repeated_line = first_repeated_line_;
   file.pasted = pasted_ || std::ranges::any_of(recent_, [&](const Recent& recent) {
                   return book_.is_line(LineKind::prose, recent.line.text);
                 });

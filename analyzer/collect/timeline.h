@@ -50,6 +50,11 @@ class Timeline {
     bool in_event = false;
   };
 
+  struct Opening {
+    std::size_t key;  // The hash of a line with which a run began.
+    std::int64_t line;
+  };
+
   void look_for_rerun(const Line& line, bool in_event);
   void remember(std::size_t key);
   std::vector<Event> last_words() const;
@@ -57,9 +62,11 @@ class Timeline {
   const Rulebook& book_;
   std::vector<Recent> recent_;  // A ring, until finish() puts it in order.
   std::size_t lines_read_ = 0;
-  std::vector<std::size_t> openings_;  // Hashes of lines with which runs began.
+  std::vector<Opening> openings_;
   std::vector<std::size_t> seen_since_crash_;
-  int repeats_ = 0;  // How many of those were known from before it.
+  int repeats_ = 0;                       // How many of those were known from before it.
+  std::int64_t repeats_from_ = 0;         // The earliest line that they repeat.
+  std::int64_t first_repeated_line_ = 0;  // Likewise, over all reruns.
   int openings_wanted_ = 8;
   std::int64_t line_ = 0;
   std::int64_t last_crash_ = 0;

@@ -65,17 +65,25 @@ void Claims::set_aside_side_processes() {
 }
 
 // A rerun that only began takes nothing back: in doubt, the crash stands. Nor does one that only timed out or lost a
-// connection, since that may be another rank of the same run.
+// connection, since that may be another rank of the same run. And a rerun takes back only its own program's crashes:
+// not that of another script, which died before the first line that was printed again.
 void Claims::set_aside_earlier_runs(const Findings& findings) {
   std::map<std::string_view, int> deciding_run;
+  std::map<std::string_view, std::set<std::string_view>> scripts_run_again;
+  const auto precedes_reruns = [&](std::size_t i) {
+    return event(i).last_seen < findings.file_of(event(i)).first_repeated_line;
+  };
   for (std::size_t i = 0; i < size(); ++i) {
+    if (!event(i).script.empty() && !precedes_reruns(i)) scripts_run_again[event(i).file].insert(event(i).script);
     int& run =
         deciding_run.try_emplace(event(i).file, findings.failed ? 0 : findings.file_of(event(i)).last_working_run)
             .first->second;
     if (claims_[i] <= Claim::death && !event(i).from_status) run = std::max(run, event(i).run);
   }
   for (std::size_t i = 0; i < size(); ++i) {
-    earlier_run_.push_back(event(i).run < deciding_run[event(i).file]);
+    const std::set<std::string_view>& scripts = scripts_run_again[event(i).file];
+    const bool of_other_script = !event(i).script.empty() && !scripts.empty() && !scripts.contains(event(i).script);
+    earlier_run_.push_back(event(i).run < deciding_run[event(i).file] && !of_other_script);
     if (!earlier_run_[i]) continue;
     if (claims_[i] == Claim::failure || (!earlier_failure_ && claims_[i] <= Claim::consequence)) earlier_failure_ = i;
     claims_[i] = Claim::none;

@@ -78,9 +78,8 @@ std::optional<Choice> strongest_claim(const Claims& claims) {
 }
 
 std::optional<Choice> failure_of_later_run(const Claims& claims, std::size_t failure) {
-  constexpr int steps_of_a_new_run = 5;
   const Event& earlier = claims.event(failure);
-  if (earlier.later_output.progress_lines < steps_of_a_new_run) return std::nullopt;
+  if (earlier.later_output.progress_lines < steps_of_real_work) return std::nullopt;
   for (std::size_t i = failure + 1; i < claims.size(); ++i) {
     const Event& later = claims.event(i);
     if (claims[i] == Claim::failure && stops_program(later) && later.file == earlier.file && later.rank == earlier.rank)

@@ -36,7 +36,6 @@ std::int64_t lines_after(const Event& event, const InputFile& file) {
 
 // What shows that the program caught an exception, even one whose frames begin at its top.
 std::string_view why_program_went_on(const Event& event, const Surroundings& around) {
-  constexpr int steps_of_real_work = 5;
   const LaterOutput& later = event.later_output;
   if (event.relayed && (later.finished || later.progress_lines >= steps_of_real_work))
     return "the program printed it and continued";

@@ -71,6 +71,9 @@ struct RankReport {
   Values captures;
 };
 
+// No fewer steps of progress show that a program works again after a crash. A few may be buffered output.
+constexpr int steps_of_real_work = 5;
+
 // What the same output stream printed after an event: evidence that the run survived it.
 struct LaterOutput {
   int progress_lines = 0;

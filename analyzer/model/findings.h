@@ -46,10 +46,11 @@ struct InputFile {
   std::string name;
   std::int64_t lines = 0;
   bool ends_mid_line = false;
-  bool pasted = false;              // It has code fences, or ends in a person's words.
-  bool not_utf8 = false;            // Its last lines are in another encoding.
-  int last_working_run = 0;         // The last rerun that made progress or finished; 0 if none did.
-  std::optional<LineKind> closing;  // What its last lines show: progress, finish, shutdown or footer.
+  bool pasted = false;                   // It has code fences, or ends in a person's words.
+  bool not_utf8 = false;                 // Its last lines are in another encoding.
+  int last_working_run = 0;              // The last rerun that made progress or finished; 0 if none did.
+  std::int64_t first_repeated_line = 0;  // The earliest that a rerun printed again; 0 without a rerun.
+  std::optional<LineKind> closing;       // What its last lines show: progress, finish, shutdown or footer.
   std::int64_t closing_line = 0;
   std::vector<std::int64_t> failure_lines;  // Those of an excerpt that tell of a failure in plain words.
   std::vector<TestSpan> test_spans;

@@ -52,6 +52,18 @@ TEST_CASE("a command that was killed comes before the next one's error", "[diagn
   CHECK(diagnose("Starting\nTerminated\n" + missing).causes.at(0).id == "data.file-missing");
 }
 
+TEST_CASE("a rerun takes back only the crashes of what was run again", "[diagnose]") {
+  const std::string first = "Preparing the shards\n" + raised("KeyError: 'label'");
+  const std::string start = "Loading the configuration\nUsing the first device\nBuilding the tokenizer\n";
+  const std::string crash =
+      "Traceback (most recent call last):\n  File \"b.py\", line 1, in <module>\n    g()\nKeyError: 3\n";
+  std::string work;
+  for (int i = 1; i <= 6; ++i) work += "step " + std::to_string(i) + " loss 2.0\n";
+  CHECK(message_of(first + start + crash + start + work) == "KeyError: 'label'");
+  CHECK(message_of(first + start + crash + "Preparing the shards\n" + start + work) == "none");
+  CHECK(message_of(first + start + raised("KeyError: 3") + start + work) == "none");
+}
+
 TEST_CASE("a warning explains only a crash that follows it closely", "[diagnose]") {
   const std::string warning = "time=2026-01-01T06:26:47Z level=WARN source=a.go:3 msg=\"CUDA error: out of memory\"\n";
   const std::string crash = "SIGSEGV: segmentation violation\n";
