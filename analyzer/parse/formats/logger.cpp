@@ -11,8 +11,8 @@ Format logger_format() {
       R"((?: *\[(?P<source>[\w./-]+:\d+)(?::\w+)?\]| *(?P<source>[\w./-]+\.py:\d+)\]| *\| [\w.<>]+:[\w<>]+:\d+ -| (?P<source>\w+\.py:\d+) --)?)";
   return {
       .name = "logger",
-      .triggers = {"ERROR", "FATAL", "CRITICAL", "error:", "Error :", " occurred", "[error]", "[error ", "[Error]",
-                   "): error ", "CMake Error", "Uncaught", "Unhandled", "fatal"},
+      .triggers = {"ERROR", "FATAL", "CRITICAL", "error:", "Error :", "error   :", " occurred", "[error]", "[error ",
+                   "[Error]", "): error ", "CMake Error", "Uncaught", "Unhandled", "fatal"},
       .headers =
           {
               // Ray.
@@ -44,7 +44,7 @@ Format logger_format() {
           },
       .header_use = HeaderUse::application_log,
       .openings =
-          {{R"(^\s*(?:\S.{0,200}\(\d+\): (?:fatal )?error [A-Z]+\d+:|CMake Error\b|(?:nvcc|ptxas) fatal +:))",
+          {{R"(^\s*(?:\S.{0,200}\(\d+\): (?:fatal )?error [A-Z]+\d+:|CMake Error\b|(?:nvcc|ptxas|nvlink)(?: \S+, line \d+;)? (?:fatal|error) +:))",
             EventKind::error},
            {R"(^\s*(?:[\w./\\:+()-]+: ?)?(?:fatal error|[Ff]atal|FATAL ERROR|LLVM ERROR) *: +\S)", EventKind::fatal},
            {R"(^\s*(?:(?:[\w./\\:+()-]+: ?)?(?:[A-Za-z]+ )?(?:[Ee]rror|ERROR) ?: +[^\s\d\[]|Error: \[|(?:An? (?:unexpected )?[Ee]rror|Error|An exception|Exception) (?:has )?occurred\b.*:|Un(?:caught|handled) [Ee]xception\b.*: ))",
