@@ -24,7 +24,8 @@ Unfenced split_fences(std::string_view line) {
     result.fence_before = true;
     result.text.remove_prefix(match.end());
   }
-  if (const Match match = closing.find(result.text)) {
+  // Backticks that close a span of the same line end no block. Programs quote that way too.
+  if (const Match match = closing.find(result.text); match && !contains(result.text.substr(0, match.begin()), "```")) {
     result.fence_after = true;
     result.text = result.text.substr(0, match.begin());
   }
