@@ -44,8 +44,11 @@ bool refines(const Signature& a, const Signature& b) {
 
 // Lower is better. A wrapper's message ("watchdog terminated with exception") ranks below the error that it quotes.
 int precedence(const Judgement& judgement) {
-  if (judgement.signature->generic) return judgement.role == Role::origin ? 3 : 2;
-  return judgement.role == Role::consequence ? 1 : 0;
+  const Signature& signature = *judgement.signature;
+  if (!signature.generic) return judgement.role == Role::consequence ? 1 : 0;
+  if (judgement.role == Role::origin) return signature.messages.empty() ? 5 : 3;
+  // One that names no cause also yields to a catch-all that reads the quoted words, but not to a guess from frames.
+  return judgement.role == Role::consequence && judgement.causes.empty() && !signature.messages.empty() ? 4 : 2;
 }
 
 }  // namespace

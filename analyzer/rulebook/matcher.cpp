@@ -188,11 +188,16 @@ std::vector<SignatureMatch> Matcher::match_as_exception(const Event& event) cons
   constexpr int max_leads = 4;
   constexpr std::size_t min_own_bytes = 16;  // Less may be a match of little but the type.
   static const Pattern escaped_quote(R"(\\+(['"]))");
+  static const Pattern closing_quote(R"([^\\]")");
   static const Pattern lead(R"((?:: |!!! )['"]?)");
   const std::string message = collapse_space(event.message);
   std::size_t start = 0;
   for (int leads = 0; leads <= max_leads; ++leads) {
-    const std::string rest = escaped_quote.replace_all(message.substr(start, 1000), R"(\1)");
+    std::string rest = message.substr(start, 1000);
+    if (start > 0 && message[start - 1] == '"') {  // A JSON string, which ends at its closing quote.
+      if (const Match end = closing_quote.find(rest)) rest.resize(end.end() - 1);
+    }
+    rest = escaped_quote.replace_all(rest, R"(\1)");
     const std::string types = Context(book_).look_up("exception-of-message", rest).value_or("");
     for (const std::string_view name : split(types, ' ')) {
       const std::string type = fmt::format("{}: ", name);
