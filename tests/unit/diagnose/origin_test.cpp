@@ -207,6 +207,9 @@ TEST_CASE("a known message is recognised without its type, its backticks or its 
            {"ValueError: height and width must be > 0", "height and width must be > 0"},
            {"RuntimeError: \"unique\" not implemented for 'BFloat16'",
             R"(Error: '"unique" not implemented for \'BFloat16\'')"},
+           {"ValueError: need at least one array to stack",
+            "Error occurred when executing Sampler:\n\nneed at least one array to stack"},
+           {"RuntimeError: no tokenizer was found", R"({"detail": "no tokenizer was found"})"},
            {"ValueError: `.half()` is not supported for quantized model.",
             "ValueError: .half() is not supported for quantized model."}}) {
     CAPTURE(damaged);
