@@ -23,11 +23,12 @@ Match find_header(std::string_view text) {
 }
 
 // Rich moves a word to the next line only if it does not fit, and begins no such line with an indentation.
-bool is_wrapped(std::string_view cell, std::string_view next, std::size_t width) {
-  static const Pattern own_line(
-      R"(^(?:  |Traceback |│|╭|╰|"""|During handling|The above exception|[\w.]+(?:Error|Exception|Interrupt)(?::|$)))");
+bool is_wrapped(std::string_view cell, std::string_view next, std::size_t width, bool in_frames) {
+  static const Pattern own_line(R"(^(?:  |Traceback |│|╭|╰|"""|During handling|The above exception))");
+  static const Pattern exception(R"(^[\w.]+(?:Error|Exception|Interrupt)(?::|$))");
   static const Pattern carets(R"(^[ ~^]+$)");
   if (cell.empty() || next.empty() || cell.starts_with("╰") || own_line.matches(next)) return false;
+  if (in_frames && exception.matches(next)) return false;
   if (carets.matches(cell)) return carets.matches(next);
   return width_of(cell) + 1 + width_of(next.substr(0, next.find(' ', 1))) > width;
 }
@@ -59,6 +60,12 @@ void RichOutput::flush() {
 void RichOutput::release() {
   if (held_) receiver_(*held_);
   held_.reset();
+  message_end_.reset();
+}
+
+void RichOutput::drop_place() {
+  if (held_ && message_end_) held_->text.resize(*message_end_);
+  message_end_.reset();
 }
 
 bool RichOutput::begin_record(const Line& line) {
@@ -74,7 +81,9 @@ bool RichOutput::begin_record(const Line& line) {
   column_ = Column{header.end(), edge - std::min(edge, header.end())};
   last_cell_ = trim_end(std::string_view(line.text).substr(header.end(), end - header.end()));
   held_ = line;
-  held_->text.resize(header.end() + last_cell_.size());
+  // Other loggers pad the level too. Without a gap, the place may be the end of their message, until a row follows.
+  message_end_ = header.end() + last_cell_.size();
+  if (!place || *message_end_ < end) drop_place();
   return true;
 }
 
@@ -82,8 +91,9 @@ bool RichOutput::continue_record(const Line& line) {
   if (!column_ || !held_ || line.text.find_first_not_of(' ') < column_->start) return false;
   const std::string_view cell =
       trim_end(std::string_view(line.text).substr(std::min(column_->start, line.text.size())));
+  if (!cell.empty()) drop_place();
   if (continue_frame(cell)) return true;
-  if (is_wrapped(last_cell_, cell, column_->width)) {
+  if (is_wrapped(last_cell_, cell, column_->width, held_->text.starts_with("  "))) {
     // A word is cut only if it is wider than the column, and then has its lines to itself.
     const bool cut = width_of(last_cell_) >= column_->width && !contains(trim(last_cell_), " ");
     held_->text.append(cut || cell.starts_with(' ') ? "" : " ").append(cell);

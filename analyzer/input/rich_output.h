@@ -35,11 +35,13 @@ class RichOutput {
   bool continue_record(const Line& line);
   bool continue_frame(std::string_view text);
   void release();
+  void drop_place();
 
   std::function<void(const Line&)> receiver_;
-  std::optional<Line> held_;      // The next line may continue it.
-  std::optional<Column> column_;  // Of the messages, while a record lasts.
-  std::string last_cell_;         // The held line's last part in that column.
+  std::optional<Line> held_;                // The next line may continue it.
+  std::optional<Column> column_;            // Of the messages, while a record lasts.
+  std::string last_cell_;                   // The held line's last part in that column.
+  std::optional<std::size_t> message_end_;  // In a held first row that still names its logging call.
   std::int64_t last_number_ = 0;
 };
 

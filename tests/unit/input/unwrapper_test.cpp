@@ -42,7 +42,8 @@ TEST_CASE("stacked prefixes come off, and name the writer", "[input]") {
 TEST_CASE("text that only resembles a wrapper stays", "[input]") {
   for (const std::string text :
        {R"(File "C:\new\nets\train.py")", "  3: tvm::runtime::Run()", "f(*args, **kwargs) + g(**more)",
-        "*** Check failure stack trace: ***", "a & b; c", "Original error: ```invalid value```", R"({"lr": 0.1})"}) {
+        "*** Check failure stack trace: ***", "a & b; c", "[2027-01-01 09:33:36] ERROR    bad call in train.py:12",
+        "Original error: ```invalid value```", R"({"lr": 0.1})"}) {
     CHECK(shown(text) == "1:" + text);
   }
 }
