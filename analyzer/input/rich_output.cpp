@@ -73,7 +73,7 @@ bool RichOutput::begin_record(const Line& line) {
   if (!header) return false;
   flush();
   // The last column names the logging call. It is as wide as that, and ends at the edge.
-  static const Pattern call(R"( [\w.<>-]+\.py:\d+$)");
+  static const Pattern call(R"( (?:[\w.-]+\.py|<[\w-]+>):\d+$)");
   const std::string_view row = trim_end(line.text);
   const Match place = call.find(row);
   const std::size_t end = std::max(header.end(), row.size() - (place ? place[0].size() : 0));
@@ -93,7 +93,8 @@ bool RichOutput::continue_record(const Line& line) {
       trim_end(std::string_view(line.text).substr(std::min(column_->start, line.text.size())));
   if (!cell.empty()) drop_place();
   if (continue_frame(cell)) return true;
-  if (is_wrapped(last_cell_, cell, column_->width, held_->text.starts_with("  "))) {
+  const bool in_frames = held_->text.starts_with("  ") && !find_header(held_->text);
+  if (is_wrapped(last_cell_, cell, column_->width, in_frames)) {
     // A word is cut only if it is wider than the column, and then has its lines to itself.
     const bool cut = width_of(last_cell_) >= column_->width && !contains(trim(last_cell_), " ");
     held_->text.append(cut || cell.starts_with(' ') ? "" : " ").append(cell);

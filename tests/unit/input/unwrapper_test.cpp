@@ -78,6 +78,7 @@ TEST_CASE("a record of Rich's log handler is taken out of its column", "[input]"
   };
   const std::string start = "1:[01/01/27 09:33:36] ERROR    Training failed: mat1 and mat2 shapes";
   CHECK(shown(record({"cannot be multiplied"})) == start + " cannot be multiplied");
+  CHECK(shown(record({"RuntimeError"})) == start + " RuntimeError");
   CHECK(shown(record({"ok"})) == start + "|2:ok");  // It would have fitted, so the message has two lines.
   CHECK(
       shown(record({"Traceback (most recent call last):", "  File", "\"/opt/environments/train-gpu/lib/python3.12",
