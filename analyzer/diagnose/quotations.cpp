@@ -14,11 +14,33 @@ bool repeats_words(const Event& later, const Event& quotation) {
   return contains(collapse_space(later.message), words);
 }
 
+// Programs log an exception's message and raise it again. The traceback then says where it was raised.
+EventIndex raised_after_logging(const Claims& claims, std::size_t logged) {
+  constexpr std::size_t min_words_bytes = 16;
+  const Event& record = claims.event(logged);
+  const std::string text = collapse_space(record.message);
+  return claims.earliest([&](std::size_t i) {
+    const Event& event = claims.event(i);
+    if (i <= logged || claims[i] != Claim::failure || event.exception_type.empty() || event.frames.empty())
+      return false;
+    if (event.file != record.file || event.rank != record.rank || !is_near(record, event)) return false;
+    std::string words = collapse_space(first_line(event));
+    words.erase(0, event.exception_type.size() + 2);
+    // The record may know more, as when its own words name the cause.
+    return words.size() >= min_words_bytes && contains(text, words) &&
+           claims.judgement(i).causes == claims.judgement(logged).causes;
+  });
+}
+
 }  // namespace
 
 std::optional<Choice> original_of(const Claims& claims, std::size_t quotation) {
   const Judgement& quoted = claims.judgement(quotation);
   const Event& first = *quoted.event;
+  if (first.kind == EventKind::error && first.frames.empty()) {
+    if (const EventIndex raised = raised_after_logging(claims, quotation))
+      return Choice{*raised, "the program logged this exception, and then raised it"};
+  }
   if (!may_be_quotation(first)) return std::nullopt;
   const EventIndex original = claims.earliest([&](std::size_t i) {
     const Event& event = claims.event(i);

@@ -41,6 +41,7 @@ std::string_view why_program_went_on(const Event& event, const Surroundings& aro
     return "the program printed it and continued";
   // A script dies only once. But a server that has lost its engine logs on, and then fails because of that.
   const bool failed_anew = around.later_failure && !event.script.empty();
+  if (event.excused && later.logged && later.finished) return "the program said that it would go on, and finished";
   if (later.progress_lines == 0 && !failed_anew) return "";
   if (event.handled && later.resumed) return "the program logged it, and its loop went on";
   if (event.excused && later.logged) return "the program logged it, said that it would go on, and did";

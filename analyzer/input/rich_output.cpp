@@ -111,13 +111,13 @@ bool RichOutput::continue_frame(std::string_view text) {
   if (!held_ || !held_->text.starts_with(box_side) || !text.starts_with(box_side)) return false;
   static const Pattern path(R"(^│ ((?:/|[A-Za-z]:\\).{0,1000}?)( +)│\s*$)");
   static const Pattern complete(R"(:\d+ in \S)");
-  static const Pattern rest(R"(^│ (\S.*?)( +│)\s*$)");
+  static const Pattern rest(R"(^│ ( ?\S.*?)( +│)\s*$)");
   const Match head = path.find(held_->text);
   const Match tail = head && !complete.matches(head[1]) ? rest.find(text) : Match();
   if (!tail) return false;
   // A word is cut only where it fills the box.
   const bool cut = head[2].size() == 1 && !head[1].ends_with(" in") && !tail[1].starts_with("in ") && tail[1] != "in";
-  held_->text = fmt::format("│ {}{}{}{}", head[1], cut ? "" : " ", tail[1], tail[2]);
+  held_->text = fmt::format("│ {}{}{}{}", head[1], cut || tail[1].starts_with(' ') ? "" : " ", tail[1], tail[2]);
   return true;
 }
 

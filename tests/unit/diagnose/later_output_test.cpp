@@ -64,6 +64,20 @@ TEST_CASE("a rerun takes back only the crashes of what was run again", "[diagnos
   CHECK(message_of(first + start + raised("KeyError: 3") + start + work) == "none");
 }
 
+TEST_CASE("an exception that is logged and raised again is reported with its frames", "[diagnose]") {
+  const std::string words = "mat1 and mat2 shapes cannot be multiplied (2x5 and 4x3)";
+  const std::string record =
+      "2026-01-01 10:00:00 ERROR Node fit failed: " + words + "\n2026-01-01 10:00:00 INFO Closing\n";
+  CHECK(message_of(record + raised("RuntimeError: " + words)) == "RuntimeError: " + words);
+  CHECK(message_of(record + raised("RuntimeError: the pipeline has failed")) == "Node fit failed: " + words);
+}
+
+TEST_CASE("an exception that the program skips is survived if the run then finishes", "[diagnose]") {
+  const std::string skipped = "2026-01-01 10:00:00 ERROR skipping the table\n" + raised("KeyError: 3");
+  CHECK(message_of(skipped + "2026-01-01 10:00:01 INFO Pipeline completed successfully\n") == "none");
+  CHECK(message_of(skipped + "2026-01-01 10:00:01 INFO Closing\n") == "KeyError: 3");
+}
+
 TEST_CASE("a warning explains only a crash that follows it closely", "[diagnose]") {
   const std::string warning = "time=2026-01-01T06:26:47Z level=WARN source=a.go:3 msg=\"CUDA error: out of memory\"\n";
   const std::string crash = "SIGSEGV: segmentation violation\n";

@@ -67,6 +67,7 @@ TEST_CASE("a path that Rich folded in its box is joined", "[input]") {
 
 TEST_CASE("Rich's layout is undone under prefixes and with any line ends", "[input]") {
   CHECK(unwrap("[rank0]: │ /opt/zoo/mo │\r[rank0]: │ del.py:5 in f │").at(0).text == "│ /opt/zoo/model.py:5 in f │");
+  CHECK(unwrap("│ /opt/a.py:11 │\n│  in fit      │").at(0).text.starts_with("│ /opt/a.py:11 in fit "));
   CHECK(unwrap("[rank0]: │ /opt/zoo/mo │\n[rank1]: │ del.py:5 in f │").size() == 2);
 }
 
