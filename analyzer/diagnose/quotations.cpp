@@ -14,6 +14,12 @@ bool repeats_words(const Event& later, const Event& quotation) {
   return contains(collapse_space(later.message), words);
 }
 
+// A record's own words can name a cause that the exception does not.
+bool says_more(const Judgement& record, const Judgement& exception) {
+  if (record.causes.empty() || record.signature == exception.signature) return false;
+  return exception.causes.empty() || (record.specific() && record.causes != exception.causes);
+}
+
 // Programs log an exception's message and raise it again. The traceback then says where it was raised.
 EventIndex raised_after_logging(const Claims& claims, std::size_t logged) {
   constexpr std::size_t min_words_bytes = 16;
@@ -26,9 +32,8 @@ EventIndex raised_after_logging(const Claims& claims, std::size_t logged) {
     if (event.file != record.file || event.rank != record.rank || !is_near(record, event)) return false;
     std::string words = collapse_space(first_line(event));
     words.erase(0, event.exception_type.size() + 2);
-    // The record may know more, as when its own words name the cause.
     return words.size() >= min_words_bytes && contains(text, words) &&
-           claims.judgement(i).causes == claims.judgement(logged).causes;
+           !says_more(claims.judgement(logged), claims.judgement(i));
   });
 }
 
