@@ -62,9 +62,9 @@ bool WrapJoiner::wrapped(std::size_t index) const {
   static const Pattern filled(
       R"(^(?:[=_!-]+ .* [=_!-]+|={20,}|-{20,}|(?:_ )+_?|.* \[ *\d+%\]|(?:SUB)?(?:FAILED|ERROR).*\.\.\.)$)");
   if (contains("=_!- ].", line.text.substr(line.text.size() - 1)) && filled.matches(line.text)) return false;
-  if (is_rich_row(line.text)) return false;
   // Fast path for a logger's lines.
   if (index + 1 < lines_.size() && begin_alike(line.text, lines_[index + 1].text)) return false;
+  if (is_rich_row(line.text)) return false;
   bool edge_seen = line.width == 80 || line.width == 120;  // Common widths need no second line as evidence.
   for (const int step : {-1, 1}) {
     for (std::size_t other = index + step; other < lines_.size(); other += step) {
